@@ -15,6 +15,7 @@ import (
 
 	"github.com/calc/calc"
 	"github.com/calc/calc/formula"
+	"github.com/calc/calc/internal/grid"
 	"github.com/calc/calc/oclcalc"
 )
 
@@ -29,9 +30,9 @@ type benchCase struct {
 
 func benchCases(scale float64) []benchCase {
 	scaled := func(n int, dimensions float64) int {
-		return min(sheetRows, max(8, int(math.Round(float64(n)*math.Pow(scale, 1/dimensions)))))
+		return min(grid.MaxRows, max(8, int(math.Round(float64(n)*math.Pow(scale, 1/dimensions)))))
 	}
-	rows, points, order := scaled(sheetRows, 1), scaled(20_000, 2), scaled(1024, 3)
+	rows, points, order := scaled(grid.MaxRows, 1), scaled(20_000, 2), scaled(1024, 3)
 	var cases []benchCase
 	for _, name := range []string{"SUM", "MIN", "MAX", "COUNT", "AVERAGE"} {
 		cases = append(cases, benchCase{name, rows, 1, name + "(B:B)", false, counted(rows, "cell")})

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/dbsrc"
 	"github.com/calc/calc/internal/excel/dates"
 )
@@ -100,7 +101,7 @@ func (x *export) run(ctx context.Context, book *calc.Book, targets []string, s *
 	case "csv":
 		return calc.WriteCSV(s.cmd.OutOrStdout(), records)
 	case "json":
-		replace(records, dates.FormatISO)
+		job.Replace(records, dates.FormatISO)
 		return printJSON(s.cmd.OutOrStdout(), records)
 	}
 	return nil
@@ -120,21 +121,10 @@ func (x *export) store(ctx context.Context, records [][]any) error {
 	for i := range t.Rows {
 		t.Rows[i] = slices.Clone(t.Rows[i])
 	}
-	replace(t.Rows, calc.Value.String)
+	job.Replace(t.Rows, calc.Value.String)
 	err := dbsrc.WriteTable(ctx, path, t, x.policy())
 	if err == nil && x.policy() == dbsrc.Replace { // the next workbook must not drop this one's rows
 		x.ifExists = ifExistsChoices[dbsrc.Append]
 	}
 	return err
-}
-
-// replace converts the fields of one type.
-func replace[T any](records [][]any, convert func(T) string) {
-	for _, record := range records {
-		for i, field := range record {
-			if x, ok := field.(T); ok {
-				record[i] = convert(x)
-			}
-		}
-	}
 }

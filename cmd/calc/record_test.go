@@ -15,6 +15,7 @@ import (
 
 	"github.com/calc/calc"
 	"github.com/calc/calc/audit"
+	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/internal/recordtest"
 	"github.com/calc/calc/oclcalc"
 	"github.com/calc/calc/sweep"
@@ -29,9 +30,9 @@ var printed = map[string][]any{
 	"calc inspect":     {audit.Inspection{}},
 	"calc trace":       {traceNode{}},
 	"calc diff":        {diffJSON{}, alignedJSON{}},
-	"calc sweep":       {sweepJSON{}},
+	"calc sweep":       {job.SweepResult{}},
 	"calc sensitivity": {sweep.SensitivityResult{}},
-	"calc solve":       {solveJSON{}},
+	"calc solve":       {job.SolveResult{}},
 	"calc functions":   {calc.Builtin{}},
 	"calc devices":     {oclcalc.Info{}},
 	"calc cache":       {cacheJSON{}},

@@ -8,23 +8,6 @@ import (
 	"github.com/calc/calc"
 )
 
-// pointJSON is the summary of the draws at one point of a grid, a file or a query.
-type pointJSON struct {
-	Values  map[string]calc.Value `json:"values"`
-	Outputs []outputJSON          `json:"outputs"`
-}
-
-func (out *sweepOutcome) pointsForJSON() (points []pointJSON) {
-	for _, point := range out.Points {
-		values := map[string]calc.Value{}
-		for i, v := range point.Values {
-			values[out.rowColumns[i].Name] = v
-		}
-		points = append(points, pointJSON{values, outputsForJSON(point.Outputs)})
-	}
-	return points
-}
-
 // printPoints gives each point a line for one output.
 func (out *sweepOutcome) printPoints(p *printer, output int) {
 	const most = 50

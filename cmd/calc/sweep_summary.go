@@ -164,8 +164,8 @@ func (o shownOutput) chanceError() string {
 }
 
 func (out *sweepOutcome) standardError(size string) string {
-	if out.sampling != sweep.MonteCarlo {
-		return fmt.Sprintf("standard error %s if the draws were independent; %s usually does better", size, out.sampling)
+	if out.result.Sampling != sweep.MonteCarlo {
+		return fmt.Sprintf("standard error %s if the draws were independent; %s usually does better", size, out.result.Sampling)
 	}
 	return "standard error " + size
 }

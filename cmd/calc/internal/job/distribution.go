@@ -1,80 +1,36 @@
-package main
+package job
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/calc/calc"
-	"github.com/calc/calc/internal/core"
 	"github.com/calc/calc/sweep"
 )
 
-// drawFlags are those of sweep that say how inputs are drawn together.
-type drawFlags struct {
-	pairs, matrices []string
-	sampling        string
+// A Draw is an input, and its distribution as [DistributionHelp] spells them.
+type Draw struct {
+	Input        string `json:"input"`
+	Distribution string `json:"distribution"`
 }
 
-func (f *drawFlags) addFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.pairs, "correlate", nil, "give two drawn inputs a rank correlation: `A,B=0.6`")
-	flags.StringArrayVar(&f.matrices, "correlations", nil, "a `range` of rank correlations, whose first row and column name the inputs")
-	flags.StringVar(&f.sampling, "sampling", string(sweep.MonteCarlo), "the `method` that spreads the draws: random, lhs, sobol")
+// A Correlation is the rank correlation of two inputs that are drawn.
+type Correlation struct {
+	A           string  `json:"a"`
+	B           string  `json:"b"`
+	Coefficient float64 `json:"coefficient"`
 }
 
-func (j *sweepJob) changed(flags ...string) bool {
-	return slices.ContainsFunc(flags, j.cmd.Flags().Changed)
-}
-
-func (j *sweepJob) hasPoints() bool { return j.changed("inputs", "query", "grid") || j.manager }
-
-// isRandom reports whether the flags ask for draws, or leave nothing else.
-func (j *sweepJob) isRandom() bool { return j.changed("draw", "count") || !j.hasPoints() }
-
-// checkUsage follows compiling, which shows whether the workbook's Risk functions make up for flags that are missing.
-func (j *sweepJob) checkUsage(f *calc.Function, err error) error {
-	switch {
-	case errors.Is(err, core.ErrNoOutput):
-		return errors.New("name an output with --get")
-	case err == nil && !j.hasPoints() && !j.changed("draw", "count") && len(f.Columns()) == len(f.Outputs()):
-		return errors.New("say where the scenarios come from: --inputs, --query, --grid, --scenario-manager, or --draw and --count")
+// ParseCorrelation reads A,B=0.6.
+func ParseCorrelation(text string) (Correlation, error) {
+	pair, number, _ := cutLast(text, "=")
+	names, rank := splitArguments(pair, `'`), parseNumbers(number)
+	if len(names) != 2 || len(rank) != 1 {
+		return Correlation{}, errors.New("write two inputs and a number, as in Price,Volume=-0.6")
 	}
-	return err
-}
-
-// isRiskFunction reports whether a diagnostic may be of a function that only a sweep knows.
-func isRiskFunction(d calc.Diagnostic) bool {
-	return d.Code == calc.CodeUnsupported && strings.Contains(d.Message, "RISK")
-}
-
-// simulate returns the scenarios of the flags --draw.
-func (f *drawFlags) simulate(ctx context.Context, book *calc.Book, count int, draws []string) (*calc.Scenarios, error) {
-	simulation := sweep.Simulation{Count: count, CorrelationRanges: f.matrices, Sampling: sweep.Sampling(f.sampling)}
-	for _, flag := range draws {
-		target, text, err := cutAssignment("--draw", flag)
-		if err != nil {
-			return nil, err
-		}
-		draw, err := parseDistribution(target, text)
-		if err != nil {
-			return nil, fmt.Errorf("--draw %s: %w", flag, err)
-		}
-		simulation.Draws = append(simulation.Draws, draw)
-	}
-	for _, flag := range f.pairs {
-		pair, text, _ := cutLast(flag, "=")
-		names, rank := splitArguments(pair, `'`), parseNumbers(text)
-		if len(names) != 2 || len(rank) != 1 {
-			return nil, fmt.Errorf("--correlate %s: write two inputs and a number, as in Price,Volume=-0.6", flag)
-		}
-		simulation.Correlations = append(simulation.Correlations, sweep.Correlation{A: names[0], B: names[1], Coefficient: rank[0]})
-	}
-	return sweep.FromSimulation(ctx, book.Engine(), simulation)
+	return Correlation{names[0], names[1], rank[0]}, nil
 }
 
 func cutLast(text, separator string) (before, after string, found bool) {
@@ -116,12 +72,13 @@ func parseNumbers(list string) (numbers []float64) {
 	return numbers
 }
 
-const distributionHelp = `uniform(low,high), normal(mean,sd), lognormal(mean of log,sd of log), triangular(low,mode,high),
+// DistributionHelp lists the ways to spell a distribution.
+const DistributionHelp = `uniform(low,high), normal(mean,sd), lognormal(mean of log,sd of log), triangular(low,mode,high),
 pert(low,mode,high), beta(alpha,beta[,low,high]), gamma(shape,scale), weibull(shape,scale),
 student(freedom[,centre,scale]), poisson(mean), choice(a,b,...), discrete(a:weight,b:weight,...),
 empirical(RANGE) or truncate(DISTRIBUTION,low,high)`
 
-var errDistribution = errors.New("write " + strings.ReplaceAll(distributionHelp, "\n", " "))
+var errDistribution = errors.New("write " + strings.ReplaceAll(DistributionHelp, "\n", " "))
 
 func parseDistribution(target, text string) (calc.Draw, error) {
 	name, list, _ := strings.Cut(strings.TrimSpace(text), "(")
