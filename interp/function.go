@@ -17,6 +17,7 @@ import (
 	"github.com/calc/calc/internal/numeric/random"
 	"github.com/calc/calc/internal/numeric/sketch"
 	"github.com/calc/calc/internal/vector"
+	"github.com/calc/calc/interp/internal/expr"
 	"github.com/calc/calc/interp/internal/graph"
 	"github.com/calc/calc/interp/internal/lower"
 	"github.com/calc/calc/interp/internal/route"
@@ -44,6 +45,7 @@ type function struct {
 	router          *route.Router
 	threads         int
 	reaches         bool // a scenario may read cells that the tape does not
+	drew            bool // a formula that the tape leaves to the interpreter draws random numbers
 	expansions      bool // the workbook had a text with ß or its like when the tape was made
 	withTables      bool // a recalculation includes the data tables
 	hasFewCases     bool // too few to repay compiling a cycle
@@ -179,6 +181,17 @@ func (f *function) Doubts(ctx context.Context, of *core.Outcome) []model.Diagnos
 		return append(up.Diagnostics(ctx), of.Doubts()...)
 	}
 	return up.filter(of.Doubts())
+}
+
+// Draws reports whether an output may depend on random numbers.
+func (f *function) Draws(ctx context.Context) bool {
+	var draws []model.Diagnostic // which are what an upstream can find
+	for b := range f.base.original.graph.Volatile() {
+		if b.Flags.Has(expr.Draws) {
+			draws = append(draws, model.Diagnostic{Area: b.Area})
+		}
+	}
+	return f.drew || len(f.upstream(ctx).filter(draws)) > 0
 }
 
 func (f *function) upstream(ctx context.Context) *upstream {

@@ -42,7 +42,7 @@ func (w *assembly) delegate(b *graph.Block, area model.Area, reason string) {
 		}
 		number, args := w.scenarios.Calls.Add(nil), w.reads
 		if b.Flags.Has(expr.Draws) || evaluator.Drew { // which shows that it needs the scenario's number
-			args = append(slices.Clip(args), w.builder.Index())
+			args, w.drew = append(slices.Clip(args), w.builder.Index()), true
 		}
 		cells := w.builder.Call(number, args, area.Size())
 		described := core.Interpreted{Area: area, Formula: b.Formula, Reason: reason, Unsupported: evaluator.Unsupported != ""}

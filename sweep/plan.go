@@ -16,6 +16,8 @@ type Plan struct {
 	Interpreted []InterpretedFormula `json:"interpreted"`
 	// Recalculates, unless it is empty, says why each scenario is a whole recalculation.
 	Recalculates string `json:"recalculates,omitempty"`
+	// Random says that an output may depend on random numbers, those of RAND and its like or of Risk functions.
+	Random bool `json:"random,omitempty"`
 }
 
 // An InterpretedFormula is a formula that has no vector form, with its copies down a column or across a row.
@@ -36,6 +38,7 @@ func (f *Function) Plan() Plan {
 	}
 	compiled, book := f.compiled.Plan(), f.compiled.Base().Book()
 	plan := Plan{Compiled: compiled.Lowered, Interpreted: []InterpretedFormula{}, Recalculates: compiled.Whole}
+	plan.Random = len(f.risk.calls) > 0 || f.compiled.Draws(context.Background())
 	for _, in := range compiled.Interpreted {
 		formula := core.ShowFormula(context.Background(), book, in.Formula, model.Place{Sheet: in.Sheet, Pos: in.First()})
 		formula = cmp.Or(f.risk.formulas[cellOf(in.Area, 0)], formula)

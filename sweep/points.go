@@ -22,11 +22,12 @@ const maxPointOutputs = 1 << 14
 
 // A crossing is the state of a sweep that gives each point several scenarios.
 type crossing struct {
-	given  int // inputs, that a point sets
-	each   int // scenarios, of each point
-	point  *sweeper
-	points []Point
-	isGrid bool
+	given   int // inputs, that a point sets
+	each    int // scenarios, of each point
+	point   *sweeper
+	points  []Point
+	isGrid  bool
+	numbers []int // of the points, if they have their own
 	// isPoint marks the sweeper of one point, which has so many scenarios before it.
 	isPoint bool
 	before  int
@@ -47,7 +48,7 @@ func (s *sweeper) position(b *vector.Batch, lane int) int {
 func (s *sweeper) read(ctx context.Context, scenarios *Scenarios) (err error) {
 	var draws *vector.Routine
 	s.given, s.each = len(scenarios.source.inputs()), 1
-	s.isGrid = scenarios.source.isGrid
+	s.isGrid, s.numbers = scenarios.source.isGrid, scenarios.source.numbers
 	if scenarios.each != nil {
 		s.each = scenarios.each.count
 		if draws, err = s.drawTape(scenarios.each); err != nil {
@@ -108,6 +109,9 @@ func (s *sweeper) takePoints(ctx context.Context, p *page, after, lanes int, dra
 	for i, column := range p.kept {
 		s.kept[i] = slices.Grow(s.kept[i][:0], lanes)[:lanes]
 		repeat(s.kept[i], column, after, s.each)
+	}
+	if s.numbers != nil {
+		b.Numbers = s.numbers[s.done:][:lanes]
 	}
 	if draws == nil {
 		if err := s.playDraws(ctx, s.uncrossed, b); err != nil {

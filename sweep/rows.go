@@ -20,6 +20,7 @@ import (
 type delivery struct {
 	kept   [][]string // the kept columns of the batch in hand
 	values []workbook.Value
+	lines  [][]workbook.Value // of values
 	totals *totals
 	saved  map[int]*workbook.Workbook
 }
@@ -70,11 +71,11 @@ func (s *sweeper) deliver(ctx context.Context, b *vector.Batch) error {
 	}
 	width := len(s.kept) + len(columns)
 	s.values = slices.Grow(s.values[:0], b.Lanes*width)[:b.Lanes*width]
-	rows := slices.Collect(slices.Chunk(s.values, width))
-	for lane, row := range rows {
+	s.lines = slices.AppendSeq(slices.Grow(s.lines[:0], b.Lanes), slices.Chunk(s.values, width))
+	for lane, row := range s.lines {
 		s.fillRow(row, columns, b, lane)
 	}
-	return abort.Callback(func() error { return s.Rows(rows) })
+	return abort.Callback(func() error { return s.Rows(s.lines) })
 }
 
 // end follows the last batch.

@@ -44,6 +44,9 @@ type source struct {
 	columns []string
 	kept    []int // the columns that are no inputs
 	isGrid  bool
+	// A table in memory may have numbers, which stand for its rows' positions where random numbers are drawn.
+	isInMemory bool
+	numbers    []int
 	// stream yields each row in turn. An omitted value stands for the workbook's own.
 	stream func(ctx context.Context, f *Function, kept []int, yield func([]value.Value) error) (warnings []string, err error)
 }
@@ -123,6 +126,8 @@ func Cross(points, draws *Scenarios) (*Scenarios, error) {
 	switch {
 	case points.isZero() || points.source == nil || points.each != nil || draws.isZero() || draws.source != nil:
 		return nil, errors.New("cross a grid, a CSV file, a query or a workbook's scenarios with draws")
+	case points.source.numbers != nil:
+		return nil, errors.New("numbered scenarios cannot be crossed, for every point gets the same random numbers")
 	case points.count > maxScenarios/draws.count:
 		return nil, fmt.Errorf("there are more than %d scenarios", maxScenarios)
 	}

@@ -1,8 +1,8 @@
 // Package sweep runs a workbook for many values of its inputs: scenarios, Monte Carlo and goal seeking.
 //
 // Start with [Compile], which turns the formulas between some inputs and outputs into a [Function].
-// Call that for a few scenarios, or give [Function.Sweep] those of [Grid], [Draws], [FromSimulation], [FromCSV], [FromQuery]
-// or [FromScenarioManager] for a [Summary]. [Scenarios.Inputs] has the inputs to compile for them.
+// Call that for a few scenarios, or give [Function.Sweep] those of [Grid], [Draws], [FromSimulation], [FromColumns], [FromCSV],
+// [FromQuery] or [FromScenarioManager] for a [Summary]. [Scenarios.Inputs] has the inputs to compile for them.
 // [Sensitivity] ranks the inputs. [Solve] finds the one that gives an output, and [Optimize] the best ones.
 //
 // The engine comes from package interp, or from the Engine method of a calc.Book.

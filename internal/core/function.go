@@ -23,6 +23,7 @@ type Function interface {
 	Plan() Plan
 	Base() Engine
 	Unread() (inputs []int)
+	Draws(ctx context.Context) bool
 	Doubts(ctx context.Context, of *Outcome) []model.Diagnostic
 	ForSearch() Shape
 	Threads() int

@@ -14,7 +14,12 @@ type Opaque struct {
 }
 
 // Hide wraps a value that is no range, with the calendar of its dates.
-func Hide(v Value, date1904 bool) Opaque { return Opaque{v.Shown(), date1904} }
+func Hide(v Value, date1904 bool) Opaque {
+	if v.ptr != nil { // a sweep hides millions of numbers
+		v = v.Shown()
+	}
+	return Opaque{v, date1904}
+}
 
 // Reveal is the reverse of [Hide].
 func (o Opaque) Reveal() Value { return o.v }
