@@ -12,10 +12,10 @@ import (
 	"github.com/calc/calc/sweep"
 )
 
-func inMemory(t testing.TB, inputs []string, columns ...any) *sweep.Scenarios {
-	t.Helper()
+func inMemory(tb testing.TB, inputs []string, columns ...any) *sweep.Scenarios {
+	tb.Helper()
 	scenarios, err := sweep.FromColumns(inputs, columns...)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return scenarios
 }
 

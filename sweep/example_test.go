@@ -38,3 +38,34 @@ func Example() {
 	// 4 7.5
 	// 7 <nil>
 }
+
+// Each part could be run on a machine of its own, which compiles the same workbook with the same seed.
+func ExampleFunction_SweepPart() {
+	ctx := context.Background()
+	engine, err := interp.New(xlsx.New(), &interp.Options{Seed: 7})
+	if err != nil {
+		log.Fatal(err)
+	}
+	dice, err := sweep.Draws(90_000, sweep.Choice("A1", 1, 2, 3, 4, 5, 6), sweep.Choice("A2", 1, 2, 3, 4, 5, 6))
+	if err != nil {
+		log.Fatal(err)
+	}
+	total, err := sweep.Compile(ctx, engine, dice.Inputs(), []string{"=A1+A2"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	var parts [][]byte
+	for first := 0; first < dice.Count(); first += 30_000 {
+		part, err := total.SweepPart(ctx, dice, first, first+30_000, nil)
+		if err != nil {
+			log.Fatal(err)
+		}
+		parts = append(parts, part)
+	}
+	summary, err := total.MergeParts(ctx, dice, nil, parts...)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(summary.Scenarios, summary.Outputs[0].Percentiles[3])
+	// Output: 90000 {50 7 0}
+}

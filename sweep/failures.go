@@ -40,8 +40,8 @@ type failures struct {
 }
 
 type failure struct {
-	output int
-	code   grid.Code
+	Output int
+	Code   grid.Code
 }
 
 type failedCase struct {
@@ -128,7 +128,7 @@ func (s *sweeper) errorKinds(ctx context.Context, output int) (kinds []ErrorKind
 			continue
 		}
 		key := failure{output, grid.Code(code)}
-		kind := ErrorKind{Text: key.code.String(), Count: count}
+		kind := ErrorKind{Text: key.Code.String(), Count: count}
 		for _, position := range s.failures.first[key] {
 			var origin ErrorOrigin
 			if at, ok := s.failures.cases[position].origins[key]; ok {

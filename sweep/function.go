@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode"
 
@@ -40,6 +41,9 @@ type Function struct {
 	limits     budget.Limits
 	strict     bool
 	calls      atomic.Int64 // scenarios so far, each with random numbers of its own
+
+	hashing  sync.Once
+	bookHash digest
 }
 
 // A Column is an input or an output of a [Function].

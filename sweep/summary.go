@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/calc/calc/internal/base/parallel"
 	"github.com/calc/calc/internal/core"
@@ -22,7 +23,7 @@ type Summary struct {
 	// NotConverged counts the scenarios in which an output may depend on a circular reference that did not converge.
 	// Their results are those of a recalculation, and are summarised with the rest.
 	NotConverged int
-	// Device is the name of the device that was used, or "cpu".
+	// Device is the name of the device that was used, or "cpu". Parts may have used several, which commas divide.
 	Device  string
 	Outputs []OutputSummary
 	// Points has, for the scenarios of [Cross], each point's own outputs. It ends with the first 16,384 of those.
@@ -120,16 +121,12 @@ type Histogram struct {
 }
 
 func (s *sweeper) summary(ctx context.Context, scenarios *Scenarios) (*Summary, error) {
-	device, failure := s.compiled.Device()
-	if s.byExecutor[core.OpenCL] == 0 {
-		device = "cpu"
-	}
+	devices, failures := s.devices()
+	device := cmp.Or(strings.Join(devices, ", "), "cpu")
 	summary := &Summary{Scenarios: s.done, Settled: core.ByExecutor(s.byExecutor), Device: device}
 	summary.Points, summary.saved, summary.NotConverged = s.points, s.saved, s.notConverged
 	summary.Diagnostics, summary.Warnings = s.diagnostics(ctx)
-	if failure != nil {
-		summary.Warnings = append(summary.Warnings, failure.Error())
-	}
+	summary.Warnings = append(summary.Warnings, failures...)
 	if err := s.traceFailures(ctx); err != nil {
 		return nil, err
 	}
@@ -145,6 +142,21 @@ func (s *sweeper) summary(ctx context.Context, scenarios *Scenarios) (*Summary, 
 	}
 	summary.Outputs, summary.premises = outputs, s.premises(scenarios, groups)
 	return summary, nil
+}
+
+// devices names those that settled any scenario, and says why one that was tried could not.
+func (s *sweeper) devices() (used, failures []string) {
+	if s.merged != nil {
+		return s.merged.Devices, s.merged.DeviceFailures
+	}
+	device, failure := s.compiled.Device()
+	if s.byExecutor[core.OpenCL] > 0 {
+		used = []string{device}
+	}
+	if failure != nil {
+		failures = []string{failure.Error()}
+	}
+	return used, failures
 }
 
 // describeAll also returns the groups of each input.

@@ -3,6 +3,7 @@
 // Start with [Compile], which turns the formulas between some inputs and outputs into a [Function].
 // Call that for a few scenarios, or give [Function.Sweep] those of [Grid], [Draws], [FromSimulation], [FromColumns], [FromCSV],
 // [FromQuery] or [FromScenarioManager] for a [Summary]. [Scenarios.Inputs] has the inputs to compile for them.
+// Machines can share draws through [Function.SweepPart] and [Function.MergeParts].
 // [Sensitivity] ranks the inputs. [Solve] finds the one that gives an output, and [Optimize] the best ones.
 //
 // The engine comes from package interp, or from the Engine method of a calc.Book.
@@ -68,6 +69,18 @@ func (o *Options) check() error {
 // summarises each output. If nothing needs the rows, a device draws and summarises by itself.
 func (f *Function) Sweep(ctx context.Context, scenarios *Scenarios, options *Options) (summary *Summary, err error) {
 	defer abort.Recover(&err)
+	s, err := f.prepare(scenarios, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.sweep(ctx, scenarios, scenarios.count); err != nil {
+		return nil, err
+	}
+	return s.finish(ctx, scenarios)
+}
+
+// prepare checks that the function, the scenarios and the options go together.
+func (f *Function) prepare(scenarios *Scenarios, options *Options) (*sweeper, error) {
 	switch {
 	case f.isZero():
 		return nil, errNoFunction
@@ -87,20 +100,27 @@ func (f *Function) Sweep(ctx context.Context, scenarios *Scenarios, options *Opt
 	}
 	s.strings, s.room = f.compiled.Strings(), f.newBatch(f.batchLanes(scenarios.count))
 	s.areLinked = len(scenarios.drawing().correlations) > 0 || len(f.risk.calls) > 0 // whose parameters may be other draws
-	run := s.draw
-	if scenarios.source != nil {
-		run = s.read
+	return s, nil
+}
+
+// sweep runs all the scenarios of a source, or else the draws up to an end.
+func (s *sweeper) sweep(ctx context.Context, scenarios *Scenarios, end int) error {
+	err := s.begin(scenarios)
+	switch {
+	case err != nil:
+	case scenarios.source != nil:
+		err = s.read(ctx, scenarios)
+	default:
+		err = s.draw(ctx, scenarios, end)
 	}
-	if err := s.begin(scenarios); err != nil {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	if err := run(ctx, scenarios); err != nil {
-		return nil, err
-	}
-	if err := s.end(); err != nil {
-		return nil, err
-	}
-	err = budget.Run(ctx, f.limits.MemoryBytes, func(ctx context.Context) (err error) {
+	return s.end()
+}
+
+func (s *sweeper) finish(ctx context.Context, scenarios *Scenarios) (summary *Summary, err error) {
+	err = budget.Run(ctx, s.limits.MemoryBytes, func(ctx context.Context) (err error) {
 		summary, err = s.summary(ctx, scenarios)
 		return err
 	})
@@ -128,14 +148,16 @@ type sweeper struct {
 	delivery
 	crossing
 
-	done       int
-	byExecutor [3]int
-	sketches   []*sketch.Sketch
-	sample     sketch.Sample
-	failures   failures
-	ofData     []model.Diagnostic // the doubts about the scenarios' data
-	ofTexts    []model.Diagnostic // and about text for numbers
-	doubted    []model.Diagnostic
+	// done is the position of the next scenario, and first that of the first: it is zero but in a part.
+	first, done int
+	merged      *findings // of the parts, if they were run elsewhere
+	byExecutor  [3]int
+	sketches    []*sketch.Sketch
+	sample      sketch.Sample
+	failures    failures
+	ofData      []model.Diagnostic // the doubts about the scenarios' data
+	ofTexts     []model.Diagnostic // and about text for numbers
+	doubted     []model.Diagnostic
 
 	notConverged int
 	// suspects are the inputs that vary in the sample, and that an output may read. areLinked says that some may go together.
@@ -218,24 +240,24 @@ func (s *sweeper) advance(counts [3]int) error {
 	if s.Progress == nil {
 		return nil
 	}
-	return abort.Callback(func() error { s.Progress(s.done); return nil })
+	return abort.Callback(func() error { s.Progress(s.done - s.first); return nil })
 }
 
 // draw sweeps random scenarios. The first of them are as fair a sample as any, and
-// give the sketches their bins. After those, a device may do without the host.
-func (s *sweeper) draw(ctx context.Context, scenarios *Scenarios) error {
+// give the sketches their bins. After as many as that, a device may do without the host.
+func (s *sweeper) draw(ctx context.Context, scenarios *Scenarios, end int) error {
 	draws, err := s.drawTape(scenarios)
 	if err != nil {
 		return err
 	}
 	// A device's turns grow quickly, but so that progress shows and an early failure costs little.
 	const growth, most = 64, 1 << 26
-	for s.done < scenarios.count && err == nil {
-		remaining, unsampled, ran := scenarios.count-s.done, sketch.SampleSize-s.done, false
-		if !s.needsRows() && unsampled <= 0 && s.byExecutor[core.Scalar] <= s.done/8 {
-			ran, err = s.sketchOnDevice(ctx, draws, min(remaining, growth*s.done, most), remaining)
+	for s.done < end && err == nil {
+		remaining, taken, ran := end-s.done, s.done-s.first, false
+		if !s.needsRows() && taken >= sketch.SampleSize && s.byExecutor[core.Scalar] <= taken/8 {
+			ran, err = s.sketchOnDevice(ctx, draws, min(remaining, growth*taken, most), remaining)
 		}
-		if unsampled > 0 {
+		if unsampled := sketch.SampleSize - s.done; unsampled > 0 {
 			remaining = min(remaining, unsampled)
 		}
 		if !ran && err == nil {
