@@ -43,19 +43,28 @@ func (b *Book) BindCSV(ctx context.Context, target string, r io.Reader, format C
 		if err != nil {
 			return nil, err
 		}
-		inOrder := b.tableFor(to, reader.Header) == nil
-		withHeader := inOrder && !format.SkipHeader
-		data, err := tabular.ReadCSV(ctx, reader, book, b.session.Limits, withHeader)
-		if err == nil && inOrder && format.SkipHeader && to.hasFormulaHeader() {
-			data.Warnings = append(data.Warnings, inOrderWarning(formulaHeaders, data))
-		}
-		for _, t := range book.Tables {
-			if err == nil && withHeader && t.Sheet == to.Sheet && t.Data().Contains(to.First()) {
-				data.Warnings = append(data.Warnings, "the file's header becomes a row of table "+t.Name+"; to match columns, bind to the table's name")
-			}
-		}
-		return data, err
+		return b.fetchHeaded(to, reader.Header, !format.SkipHeader, func(withHeader bool) (*tabular.Table, error) {
+			return tabular.ReadCSV(ctx, reader, book, b.session.Limits, withHeader)
+		})
 	})
+}
+
+// fetchHeaded fetches data whose header, if it is wanted, becomes a row unless the target finds its columns by it.
+func (b *Book) fetchHeaded(to destination, header []string, wanted bool, fetch func(bool) (*tabular.Table, error)) (*tabular.Table, error) {
+	inOrder := b.tableFor(to, header) == nil
+	data, err := fetch(inOrder && wanted)
+	if err != nil {
+		return nil, err
+	}
+	if data.HasHeaderRow = inOrder && wanted; inOrder && !wanted && to.hasFormulaHeader() {
+		data.Warnings = append(data.Warnings, inOrderWarning(formulaHeaders, data))
+	}
+	for _, t := range b.session.Book().Tables {
+		if data.HasHeaderRow && t.Sheet == to.Sheet && t.Data().Contains(to.First()) {
+			data.Warnings = append(data.Warnings, "the file's header becomes a row of table "+t.Name+"; to match columns, bind to the table's name")
+		}
+	}
+	return data, nil
 }
 
 // BindRows is [Book.Bind] for a slice, whose values are converted as in [Book.Set].
@@ -66,8 +75,17 @@ func (b *Book) BindCSV(ctx context.Context, target string, r io.Reader, format C
 //
 // A slice of slices has no headers, and fills in order the columns of a table that are not calculated.
 func (b *Book) BindRows(ctx context.Context, target string, rows any) error {
-	return b.bind(ctx, target, func(ctx context.Context, _ destination) (*tabular.Table, error) {
-		return b.session.ConvertRows(ctx, rows)
+	return b.bind(ctx, target, func(ctx context.Context, to destination) (*tabular.Table, error) {
+		frame, isFrame := rows.(core.Frame)
+		if !isFrame {
+			return b.session.ConvertRows(ctx, rows)
+		}
+		return b.fetchHeaded(to, frame.Columns, frame.WantsHeader, func(withHeader bool) (*tabular.Table, error) {
+			if withHeader {
+				frame = frame.UnderHeader()
+			}
+			return b.session.ConvertRows(ctx, frame)
+		})
 	})
 }
 

@@ -14,6 +14,11 @@ import (
 // Moment returns the present time, with the latest random numbers. Call [engine.Refresh] first.
 func (e *engine) Moment() core.Moment { return core.Moment{Recalcs: e.recalcs, Now: e.options.Now()} }
 
+// Restart stops the clock, and makes later random numbers those of an engine that has just been opened with a seed.
+func (e *engine) Restart(seed uint64, now time.Time) {
+	e.options.Seed, e.recalcs, e.options.Now = seed, 0, func() time.Time { return now }
+}
+
 // Replay stores a constant and recalculates at a given moment, so that only the constant makes a difference.
 func (e *engine) Replay(ctx context.Context, m core.Moment, at model.Place, c grid.Cell) error {
 	if err := e.Fill(at.Area(), c); err != nil {

@@ -3,22 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/calc/calc"
 	"github.com/calc/calc/audit"
-	"github.com/calc/calc/internal/base/atomicfile"
+	"github.com/calc/calc/cmd/calc/internal/job"
 )
-
-// auditJSON is what audit --json prints.
-type auditJSON struct {
-	Findings    []audit.Finding   `json:"findings"`
-	Diagnostics []calc.Diagnostic `json:"diagnostics"`
-}
 
 func auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -32,33 +24,31 @@ The exit status is 1 if there are any.`,
 		ValidArgsFunction: completeWorkbooks,
 	}
 	s := newSettings(cmd)
-	page := cmd.Flags().String("report", "", "write the findings and a map of each sheet to this HTML `file`")
+	var asked job.Audit
+	cmd.Flags().StringVar(&asked.Report, "report", "", "write the findings and a map of each sheet to this HTML `file`")
 	cmd.RunE = s.run(func(ctx context.Context, args []string) error {
-		if err := s.checkReport("audit", *page, args[0]); err != nil {
-			return err
+		if asked.Report == "-" {
+			return errReportToStdout
+		} else if err := asked.Check(s.guard().With(args[0])); err != nil {
+			return withFlags(err)
 		}
-		book, report, err := s.calculated(ctx, args[0])
+		book, _, err := s.calculated(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		defer book.Close() //nolint:errcheck // nothing is written
-		found, err := audit.Check(ctx, book.Engine())
-		if err == nil && *page != "" {
-			err = atomicfile.Write(*page, func(w io.Writer) error {
-				return audit.WriteReport(ctx, w, book.Engine(), filepath.Base(args[0]), found)
-			})
-		}
+		found, err := asked.Run(ctx, book, args[0])
 		switch {
 		case err != nil:
 			return err
 		case s.json:
-			err = s.printJSON(auditJSON{found, orEmpty(report.Diagnostics)})
+			err = s.printJSON(found)
 		default:
 			out := s.results()
-			printFindings(out, found)
+			printFindings(out, found.Findings)
 			err = out.err
 		}
-		return findings(err, len(found))
+		return findings(err, len(found.Findings))
 	})
 	return cmd
 }

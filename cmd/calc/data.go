@@ -13,18 +13,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/dbsrc"
 )
 
 // inputs are the flags that bring in outside data.
 type inputs struct {
-	db                            string
-	binds, csvs                   []string
-	separator, decimal, dateOrder string
-	encoding                      string
-	textColumns                   []string
-	skipHeader                    bool
-	scenarios                     string // the file of a sweep's --inputs
+	db          string
+	binds, csvs []string
+	format      job.CSVFormat
+	skipHeader  bool
+	scenarios   string // the file of a sweep's --inputs
 }
 
 func (in *inputs) addFlags(cmd *cobra.Command, options *calc.Options) {
@@ -34,11 +33,11 @@ func (in *inputs) addFlags(cmd *cobra.Command, options *calc.Options) {
 	flags.StringArrayVar(&in.csvs, "csv", nil, "fill a cell, name or table from a CSV file: `TARGET=FILE`")
 	flags.BoolVar(&options.Grow, "grow", false, "insert or delete rows so that a table or a named range fits its --bind or --csv")
 	flags.IntVar(&options.Limits.QueryRows, "max-rows", 0, "the most rows that a query may return (default 50 million)")
-	flags.StringVar(&in.encoding, "encoding", "", "the `encoding` of CSV input, such as windows-1252 (default UTF-8)")
-	flags.StringVar(&in.separator, "separator", "", "the `character` between the fields of CSV input, or tab (default: found from the file)")
-	flags.StringVar(&in.decimal, "decimal", "", "the decimal `mark` of CSV input, . or , (default: found from the file)")
-	flags.StringVar(&in.dateOrder, "date-order", "", "the `order` of dates in CSV input, mdy or dmy (default: found from the file)")
-	flags.StringArrayVar(&in.textColumns, "text-column", nil, "keep a column of CSV input as text: its `header`, * for all, or FILE=HEADER")
+	flags.StringVar(&in.format.Encoding, "encoding", "", "the `encoding` of CSV input, such as windows-1252 (default UTF-8)")
+	flags.StringVar(&in.format.Separator, "separator", "", "the `character` between the fields of CSV input, or tab (default: found from the file)")
+	flags.StringVar(&in.format.Decimal, "decimal", "", "the decimal `mark` of CSV input, . or , (default: found from the file)")
+	flags.StringVar(&in.format.DateOrder, "date-order", "", "the `order` of dates in CSV input, mdy or dmy (default: found from the file)")
+	flags.StringArrayVar(&in.format.TextColumns, "text-column", nil, "keep a column of CSV input as text: its `header`, * for all, or FILE=HEADER")
 	flags.BoolVar(&in.skipHeader, "skip-header", false, "do not write the header of a --csv file as its first row")
 }
 
@@ -61,39 +60,28 @@ func (in *inputs) connect(ctx context.Context, options *calc.Options) error {
 	return nil
 }
 
-func (in *inputs) csvFormat(path string) (format calc.CSVFormat, err error) {
-	character := func(flag, text string) rune {
-		if text == "tab" || text == `\t` {
-			return '\t'
-		}
-		runes := append([]rune(text), 0)
-		if len(runes) > 2 {
-			err = fmt.Errorf("%s %s: give one character", flag, text)
-		}
-		return runes[0]
-	}
-	format = calc.CSVFormat{
-		Separator: character("--separator", in.separator), Decimal: character("--decimal", in.decimal),
-		DateOrder: in.dateOrder, Encoding: in.encoding, TextColumns: in.textColumnsOf(path), SkipHeader: in.skipHeader,
-	}
-	return format, err
+func (in *inputs) csvFormat(path string) (calc.CSVFormat, error) {
+	own := in.format
+	own.TextColumns = in.textColumnsOf(path)
+	format, err := own.Parse()
+	format.SkipHeader = in.skipHeader
+	return format, withFlags(err)
 }
 
-// textColumnsOf returns, as a line of CSV, the names from --text-column that are for one file or for all.
-func (in *inputs) textColumnsOf(path string) string {
+// textColumnsOf returns the names from --text-column that are for one file or for all.
+func (in *inputs) textColumnsOf(path string) (names []string) {
 	files := []string{in.scenarios}
 	for _, csv := range in.csvs {
 		_, file, _ := cutAssignment("--csv", csv) // fill reports an error
 		files = append(files, file)
 	}
-	var names []string
-	for _, name := range in.textColumns {
+	for _, name := range in.format.TextColumns {
 		name, isOwn := strings.CutPrefix(name, path+"=")
 		if isOwn || !slices.ContainsFunc(files, func(file string) bool { return file != "" && strings.HasPrefix(name, file+"=") }) {
-			names = append(names, `"`+strings.ReplaceAll(name, `"`, `""`)+`"`)
+			names = append(names, name)
 		}
 	}
-	return strings.Join(names, ",")
+	return names
 }
 
 // fill applies --bind and --csv.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/oclcalc"
 )
 
@@ -52,15 +52,8 @@ func devicesCommand() *cobra.Command {
 	}
 	show := listing(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		devices := oclcalc.Devices()
-		for i, info := range devices {
-			if d, err := oclcalc.Open(cmd.Context(), strconv.Itoa(i), nil); err != nil {
-				devices[i].Unusable = cmp.Or(info.Unusable, err.Error())
-			} else {
-				d.Close()
-			}
-		}
-		return show(orEmpty(devices), func(p *printer) { listDevices(p, devices) })
+		devices := job.Devices(cmd.Context())
+		return show(devices, func(p *printer) { listDevices(p, devices) })
 	}
 	return cmd
 }
@@ -104,7 +97,7 @@ func cacheCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(cacheJSON{cache.Dir(), orEmpty(entries)}, func(p *printer) { listCache(p, cache.Dir(), entries) })
+		return show(cacheJSON{cache.Dir(), job.OrEmpty(entries)}, func(p *printer) { listCache(p, cache.Dir(), entries) })
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "clear",

@@ -13,20 +13,8 @@ import (
 
 	"github.com/calc/calc"
 	"github.com/calc/calc/audit"
+	"github.com/calc/calc/cmd/calc/internal/job"
 )
-
-// diffJSON is what diff --json prints.
-type diffJSON struct {
-	Differences []calc.Difference `json:"differences"`
-	// Diagnostics are those of both workbooks. Each message begins with its file.
-	Diagnostics []calc.Diagnostic `json:"diagnostics"`
-}
-
-// alignedJSON is what diff --align --json prints.
-type alignedJSON struct {
-	audit.Changes
-	Diagnostics []calc.Diagnostic `json:"diagnostics"`
-}
 
 func diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -44,7 +32,7 @@ names, formulas and values. The exit status is 1 if they differ.`,
 	align := cmd.Flags().Bool("align", false, "match rows, columns and sheets that have moved, and list only the edits")
 	why := cmd.Flags().String("why", "", "list the edits that moved a cell of NEW.xlsx, each with its part of the change: `TARGET`")
 	cmd.RunE = s.run(func(ctx context.Context, paths []string) error {
-		if err := cmp.Or(checkTolerance(tolerance), s.checkStdin(paths, len(paths))); err != nil {
+		if err := cmp.Or(tolerance.Check(), s.checkStdin(paths, len(paths))); err != nil {
 			return err
 		}
 		if cmd.Flags().Changed("why") && *why == "" {
@@ -55,42 +43,37 @@ names, formulas and values. The exit status is 1 if they differ.`,
 			s.options.Now = func() time.Time { return now }
 		}
 		var books [2]*calc.Book
-		diagnostics := []calc.Diagnostic{}
 		for i, path := range paths {
 			s.label = path + ": "
-			book, report, err := s.calculated(ctx, path)
+			book, _, err := s.calculated(ctx, path)
 			if err != nil {
 				return err
 			}
 			defer book.Close() //nolint:errcheck // nothing is written
 			books[i] = book
-			for _, d := range report.Diagnostics {
-				d.Message = s.label + d.Message
-				diagnostics = append(diagnostics, d)
-			}
 		}
-		if s.label = ""; !*align && *why == "" {
-			return diffByAddress(ctx, s, books, *tolerance, diagnostics)
+		s.label = ""
+		found, err := (&job.Diff{Tolerance: *tolerance, Align: *align, Why: *why}).Run(ctx, books, [2]string(paths))
+		if err != nil {
+			return err
 		}
-		options := audit.DiffOptions{Tolerance: tolerance.Relative, AbsTolerance: tolerance.Absolute, Why: *why}
-		return diffAligned(ctx, s, books, options, diagnostics)
+		if aligned, ok := found.(*job.AlignedDiff); ok {
+			return printAligned(s, aligned)
+		}
+		return printByAddress(s, found.(*job.DiffByAddress)) //nolint:forcetypeassert // it is one or the other
 	})
 	return cmd
 }
 
-func diffByAddress(ctx context.Context, s *settings, books [2]*calc.Book, tolerance calc.Tolerance, doubts []calc.Diagnostic) error {
-	found, err := calc.Diff(ctx, books[0], books[1], tolerance)
-	switch {
-	case err != nil:
-		return err
-	case s.json:
-		return findings(s.printJSON(diffJSON{orEmpty(found), doubts}), len(found))
+func printByAddress(s *settings, found *job.DiffByAddress) error {
+	if s.json {
+		return findings(s.printJSON(found), len(found.Differences))
 	}
 	out := s.results()
-	for _, d := range found {
+	for _, d := range found.Differences {
 		out.line("%s %s: %s -> %s", d.Kind, d.Where, showSide(d, d.Old), showSide(d, d.New))
 	}
-	return findings(out.err, len(found))
+	return findings(out.err, len(found.Differences))
 }
 
 func showSide(d calc.Difference, v calc.Value) string {
@@ -100,13 +83,10 @@ func showSide(d calc.Difference, v calc.Value) string {
 	return cmp.Or(oneLine(v.String()), "(none)")
 }
 
-func diffAligned(ctx context.Context, s *settings, books [2]*calc.Book, options audit.DiffOptions, doubts []calc.Diagnostic) error {
-	found, err := audit.Diff(ctx, books[0].Engine(), books[1].Engine(), options)
+func printAligned(s *settings, found *job.AlignedDiff) (err error) {
 	switch {
-	case err != nil:
-		return err
 	case s.json:
-		err = s.printJSON(alignedJSON{*found, doubts})
+		err = s.printJSON(found)
 	case found.Why != nil:
 		err = printTable(s.cmd.OutOrStdout(), func(p *printer) { printExplanation(p, found.Why) })
 	default:

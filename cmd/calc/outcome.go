@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/cmd/calc/internal/job"
 )
 
 // An outcome is what recalc has to say about one workbook.
@@ -27,33 +28,14 @@ type seconds struct {
 
 // outcomeJSON is what recalc --json prints. Scripts rely on its names.
 type outcomeJSON struct {
-	File                  string                `json:"file"`
-	Formulas              int                   `json:"formulas"`
-	Errors                int                   `json:"errors"`
-	ErrorRoots            []calc.ErrorRoot      `json:"error_roots"`
-	Unsupported           int                   `json:"unsupported"`
-	UnsupportedCells      []calc.Unsupported    `json:"unsupported_cells"`
-	UnsupportedDependents int                   `json:"unsupported_dependents"`
-	Cycles                [][]string            `json:"cycles"`
-	Diagnostics           []calc.Diagnostic     `json:"diagnostics"`
-	Device                string                `json:"device"`
-	CellsByExecutor       calc.ByExecutor       `json:"cells_by_executor"`
-	KernelsBuilt          int                   `json:"kernels_built"`
-	KernelsCached         int                   `json:"kernels_cached"`
-	Seconds               seconds               `json:"seconds"`
-	Values                map[string]calc.Value `json:"values"`
-	Blocks                []calc.Block          `json:"blocks,omitempty"`
+	File string `json:"file"`
+	job.Recalculation
+	Seconds seconds               `json:"seconds"`
+	Values  map[string]calc.Value `json:"values"`
 }
 
 func (o *outcome) forJSON() outcomeJSON {
-	r, a := o.report, o.audit
-	return outcomeJSON{
-		File: o.path, Formulas: a.Formulas, Errors: a.Errors, ErrorRoots: orEmpty(a.ErrorRoots),
-		Unsupported: len(r.Unsupported), UnsupportedCells: orEmpty(r.Unsupported), UnsupportedDependents: a.UnsupportedDependents,
-		Cycles: orEmpty(r.Cycles), Diagnostics: orEmpty(r.Diagnostics), Device: r.Device, CellsByExecutor: r.Cells,
-		KernelsBuilt: r.KernelsBuilt, KernelsCached: r.KernelsCached,
-		Seconds: o.seconds, Values: o.values, Blocks: r.Blocks,
-	}
+	return outcomeJSON{o.path, job.NewRecalculation(o.report, o.audit), o.seconds, o.values}
 }
 
 func (j *recalcJob) print(ctx context.Context, o *outcome) error {

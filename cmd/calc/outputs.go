@@ -22,14 +22,6 @@ func (s *settings) checkSaving(path string) error {
 
 var errReportToStdout = errors.New("--report needs the name of a file, and cannot use standard output")
 
-// checkReport refuses to write a page anywhere but to a file of its own.
-func (s *settings) checkReport(noun, path string, read ...string) error {
-	if path == "-" {
-		return errReportToStdout
-	}
-	return cmp.Or(s.checkNotRead(noun, path, read...), withFlags(job.CheckExtension("report", path, ".html")))
-}
-
 // saveAs saves a workbook to a file, to standard output for "-", or nowhere for "".
 func (s *settings) saveAs(ctx context.Context, book *calc.Book, path string) error {
 	switch path {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/cmd/calc/internal/job"
 
 	"github.com/calc/calc/internal/locale"
 )
@@ -102,8 +103,8 @@ func await(ctx context.Context, work func() error) (err error) {
 // applyFlags checks the flags, and completes the options from them.
 func (s *settings) applyFlags() error {
 	s.options.Password = cmp.Or(s.options.Password, os.Getenv("CALC_PASSWORD"))
-	if s.options.Seed == 0 && s.cmd.Flags().Changed("seed") {
-		s.options.Seed = 1 << 63 // to package calc, zero means random
+	if s.cmd.Flags().Changed("seed") {
+		s.options.Seed = job.Seed(s.options.Seed)
 	}
 	if s.options.Threads < 0 {
 		return fmt.Errorf("--threads %d: give a positive number", s.options.Threads)

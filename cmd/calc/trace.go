@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/cmd/calc/internal/job"
 )
 
 // A traceNode is a cell or a range, with those that it leads to. It is what trace --json prints.
@@ -65,7 +66,7 @@ values and formulas. References made by INDIRECT and OFFSET are not followed.`,
 		case err != nil:
 			return err
 		case s.json:
-			root.Diagnostics = orEmpty(report.Diagnostics)
+			root.Diagnostics = job.OrEmpty(report.Diagnostics)
 			return s.printJSON(root)
 		}
 		out := s.results()

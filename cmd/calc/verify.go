@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/cmd/calc/internal/job"
 )
 
 // verifyJSON is what verify --json prints.
@@ -34,7 +35,7 @@ The exit status is 1 if any result differs.`,
 	s, tolerance := newReadingSettings(cmd), toleranceFlags(cmd)
 	cmd.Flags().StringVar(&s.inputs.db, "db", "", "the SQLite `file` that SQL() reads")
 	cmd.RunE = s.run(func(ctx context.Context, paths []string) error {
-		if err := checkTolerance(tolerance); err != nil {
+		if err := tolerance.Check(); err != nil {
 			return err
 		}
 		return s.eachFile(ctx, paths, func(ctx context.Context, path string) error { return verify(ctx, s, path, *tolerance) })
@@ -42,35 +43,27 @@ The exit status is 1 if any result differs.`,
 	return cmd
 }
 
-func toleranceFlags(cmd *cobra.Command) *calc.Tolerance {
-	t := new(calc.Tolerance)
+func toleranceFlags(cmd *cobra.Command) *job.Tolerance {
+	t := new(job.Tolerance)
 	cmd.Flags().Float64Var(&t.Relative, "tolerance", 1e-9, "numbers agree if they differ by this `fraction` or less")
 	cmd.Flags().Float64Var(&t.Absolute, "abs-tolerance", 1e-12, "or by this `amount` or less")
 	return t
 }
 
-func checkTolerance(t *calc.Tolerance) error {
-	if t.Relative >= 0 && t.Absolute >= 0 {
-		return nil
-	}
-	return errors.New("a tolerance is a number, zero or greater")
-}
-
-func verify(ctx context.Context, s *settings, path string, tolerance calc.Tolerance) error {
+func verify(ctx context.Context, s *settings, path string, tolerance job.Tolerance) error {
 	book, report, err := s.calculated(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer book.Close() //nolint:errcheck // nothing is written
-	found, err := book.Verify(ctx, tolerance)
+	found, err := job.Verify(ctx, book, tolerance)
 	switch {
+	case errors.Is(err, job.ErrNothingStored):
+		return fmt.Errorf("%s: %w; to find its errors, use recalc --fail-on-error", path, err)
 	case err != nil:
 		return err
-	case found.Compared == 0 && found.Unstored > 0:
-		return fmt.Errorf("%s: no results are stored in it, as when a script wrote it; to find its errors, use recalc --fail-on-error", path)
 	case s.json:
-		found.Mismatches = orEmpty(found.Mismatches)
-		err = s.printJSON(verifyJSON{path, *found, orEmpty(report.Unsupported), orEmpty(report.Cycles), orEmpty(report.Diagnostics)})
+		err = s.printJSON(verifyJSON{path, *found, job.OrEmpty(report.Unsupported), job.OrEmpty(report.Cycles), job.OrEmpty(report.Diagnostics)})
 	default:
 		out := s.results()
 		out.line("%d of %s agree; %d skipped, %d not stored",

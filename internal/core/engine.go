@@ -28,6 +28,7 @@ type Engine interface {
 	Threads() int
 	Clone() Engine
 	Reseed(seed uint64)
+	Restart(seed uint64, now time.Time)
 	Compact()
 
 	// Editing.

@@ -13,6 +13,9 @@ import (
 
 // ConvertRows turns what calc.Book.BindRows takes into a table. Only the columns of structs have names.
 func (s *Session) ConvertRows(ctx context.Context, rows any) (*tabular.Table, error) {
+	if frame, ok := rows.(Frame); ok {
+		return s.convertFrame(ctx, frame)
+	}
 	list := reflect.ValueOf(rows)
 	if !isList(list) {
 		return nil, fmt.Errorf("the rows must be a slice of structs or of slices, not %T", rows)
@@ -33,9 +36,34 @@ func (s *Session) ConvertRows(ctx context.Context, rows any) (*tabular.Table, er
 		width, _ := widthOf(list)
 		columns = make([]string, width)
 	}
-	return tabular.FromValues(ctx, s.Book(), s.Limits, columns, list.Len(), func(row, col int) (value.Value, string, error) {
+	return s.convertFrame(ctx, Frame{Columns: columns, Rows: list.Len(), At: item})
+}
+
+// A Frame is rows whose columns are known only as a program runs, as those from Python are.
+type Frame struct {
+	Columns []string
+	Rows    int
+	// At returns a cell as calc.Book.Set takes it.
+	At func(row, col int) any
+	// WantsHeader has the columns' names written first, as those of a CSV file are, unless the target has headers to match.
+	WantsHeader bool
+}
+
+// UnderHeader returns the frame with the names of its columns as a first row.
+func (f Frame) UnderHeader() Frame {
+	return Frame{Columns: f.Columns, Rows: f.Rows + 1, At: func(row, col int) any {
+		if row == 0 {
+			return f.Columns[col]
+		}
+		return f.At(row-1, col)
+	}}
+}
+
+func (s *Session) convertFrame(ctx context.Context, f Frame) (*tabular.Table, error) {
+	c := converter{date1904: s.Book().Date1904, limits: &s.Limits}
+	return tabular.FromValues(ctx, s.Book(), s.Limits, f.Columns, f.Rows, func(row, col int) (value.Value, string, error) {
 		c.formats = c.formats[:0]
-		v, err := c.cell(item(row, col))
+		v, err := c.cell(f.At(row, col))
 		if len(c.formats) == 0 {
 			return v, "", err
 		}

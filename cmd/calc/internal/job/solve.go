@@ -92,7 +92,7 @@ func (j *Solve) Run(ctx context.Context, book *calc.Book) (*SolveResult, error) 
 	} else if r.Diagnostics, err = book.Diagnostics(ctx); err != nil {
 		return nil, err
 	}
-	r.Solution, r.Status, r.Gap, r.Constraints, r.Diagnostics = s, s.Status, s.Gap, orEmpty(s.Constraints), orEmpty(r.Diagnostics)
+	r.Solution, r.Status, r.Gap, r.Constraints, r.Diagnostics = s, s.Status, s.Gap, OrEmpty(s.Constraints), OrEmpty(r.Diagnostics)
 	for _, cell := range slices.Concat(s.Inputs, s.Objectives) {
 		r.Values[cell.Name] = calc.Value(value.Hide(value.Number(cell.Value), false))
 	}

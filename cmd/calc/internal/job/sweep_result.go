@@ -49,7 +49,7 @@ func (c *CompiledSweep) Result(s *calc.Summary) *SweepResult {
 		Scenarios: s.Scenarios, Settled: s.Settled, NotConverged: s.NotConverged, Device: s.Device, Seed: c.job.Seed,
 		Sampling: cmp.Or(c.job.Sampling, sweep.MonteCarlo), Seconds: sweepSeconds{Compile: c.seconds},
 		Plan:    c.Function.Plan(), // which the scenarios may have changed
-		Outputs: outputsForJSON(s.Outputs), Warnings: orEmpty(s.Warnings), Diagnostics: orEmpty(s.Diagnostics), Summary: s,
+		Outputs: outputsForJSON(s.Outputs), Warnings: OrEmpty(s.Warnings), Diagnostics: OrEmpty(s.Diagnostics), Summary: s,
 	}
 	columns := c.Columns()
 	for _, point := range s.Points {
@@ -111,10 +111,10 @@ func outputForJSON(o *calc.OutputSummary) outputJSON {
 	some := o.Percentiles != nil
 	j := outputJSON{
 		Name: o.Name, Label: o.Label, Numbers: o.Numbers, Errors: o.Errors, Others: o.Others, True: o.True, False: o.False,
-		Probability: orNull(o.Probability()), ErrorKinds: orEmpty(o.ErrorKinds), Sum: orNull(o.Sum, some), Mean: orNull(o.Mean, some),
+		Probability: orNull(o.Probability()), ErrorKinds: OrEmpty(o.ErrorKinds), Sum: orNull(o.Sum, some), Mean: orNull(o.Mean, some),
 		StdError: orNull(o.StdError()), StdDev: orNull(o.StdDev, some), Min: orNull(o.Min, some), Max: orNull(o.Max, some),
-		Percentiles: orEmpty(o.Percentiles), Quantiles: orEmpty(o.Quantiles), Tails: orEmpty(o.Tails),
-		Influences: orEmpty(o.Influences), Unranked: orEmpty(o.Unranked), Unexplained: orNull(o.Unexplained()),
+		Percentiles: OrEmpty(o.Percentiles), Quantiles: OrEmpty(o.Quantiles), Tails: OrEmpty(o.Tails),
+		Influences: OrEmpty(o.Influences), Unranked: OrEmpty(o.Unranked), Unexplained: orNull(o.Unexplained()),
 	}
 	if some {
 		j.Histogram = &o.Histogram
@@ -127,12 +127,4 @@ func outputsForJSON(summaries []calc.OutputSummary) (outputs []outputJSON) {
 		outputs = append(outputs, outputForJSON(&summaries[i]))
 	}
 	return outputs
-}
-
-// orEmpty makes a nil list print as [] in JSON.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }
