@@ -1,0 +1,63 @@
+"""Recalculate xlsx workbooks, with Excel's results.
+
+Start with `open`, or with `recalc` to go from file to file::
+
+    with calc.open("quote.xlsx") as book:
+        book["TaxRate"] = 0.08
+        total = book["Total"]
+
+The engine is a child process, which starts when it is first needed and ends with this one.
+"""
+
+from calc._book import Book, CSVFormat
+from calc._errors import (
+    BadFileError,
+    CellError,
+    ClosedError,
+    Diagnostic,
+    DiagnosticWarning,
+    Error,
+    FormulaSyntaxError,
+    FunctionError,
+    LimitError,
+    NotFoundError,
+    PasswordError,
+    ProcessError,
+    StrictError,
+)
+from calc._functions import Function
+from calc._model import Model
+from calc._open import devices, functions, new, open, recalc
+from calc._options import Options
+from calc._records import Record, Records, Rows
+from calc._values import ErrorValue
+
+__all__ = [
+    "BadFileError",
+    "Book",
+    "CSVFormat",
+    "CellError",
+    "ClosedError",
+    "Diagnostic",
+    "DiagnosticWarning",
+    "Error",
+    "ErrorValue",
+    "FormulaSyntaxError",
+    "Function",
+    "FunctionError",
+    "LimitError",
+    "Model",
+    "NotFoundError",
+    "Options",
+    "PasswordError",
+    "ProcessError",
+    "Record",
+    "Records",
+    "Rows",
+    "StrictError",
+    "devices",
+    "functions",
+    "new",
+    "open",
+    "recalc",
+]

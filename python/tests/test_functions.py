@@ -1,0 +1,65 @@
+import math
+
+import pytest
+
+import calc
+from calc import ErrorValue, Function
+
+
+def margin(price, cost=1):
+    return price - cost
+
+
+def test_a_function_runs_for_each_cell():
+    book = calc.new(functions=[margin])
+    book["A1"] = range(5000)
+    book.set_formula("B1:B5000", "=MARGIN(A1)+margin(A1,A1)")
+    assert book["B1:B5000"] == [[i - 1] for i in range(5000)]
+    assert book.compile("A3", "B3").batch([10, 20]) == [[9], [19]]
+
+
+def test_ranges_and_spills():
+    book = calc.new(functions={"FLIP": Function(lambda rows: rows[::-1], spills=True)})
+    book["A1"] = [[1, "a"], [True, None]]
+    book.set_formula("D1", "=FLIP(A1:B2)")
+    assert book["D1#"] == [[True, None], [1, "a"]]
+
+
+def test_error_values():
+    functions = {
+        "PLAIN": margin,
+        "SEES": Function(str, takes_errors=True),
+        "GIVES": lambda: ErrorValue("#N/A"),
+    }
+    book = calc.new(functions=functions)
+    book["A1"] = ErrorValue("#DIV/0!")
+    for cell, formula in {"B1": "=PLAIN(A1)", "C1": "=SEES(A1)", "D1": "=GIVES()"}.items():
+        book.set_formula(cell, formula)
+    assert book["B1:D1"] == [[ErrorValue("#DIV/0!"), "#DIV/0!", ErrorValue("#N/A")]]
+
+
+def test_an_exception_names_its_cell_and_leaves_the_book_usable():
+    book = calc.new(functions={"ROOT": lambda x: math.sqrt(x)})
+    book["A1"] = -1
+    book.set_formula("B1", "=ROOT(A1)")
+    with pytest.raises(calc.FunctionError) as raised:
+        book["B1"]
+    assert raised.value.cell == "Sheet1!B1"
+    assert isinstance(raised.value.__cause__, ValueError)
+    book["A1"] = 4
+    assert book["B1"] == 2
+
+
+def test_a_function_may_use_another_book_but_not_its_own(quote):
+    book = calc.new(functions={"OTHER": lambda: quote["TaxRate"], "OWN": lambda: book["A1"]})
+    assert book.eval("=OTHER()") == quote["TaxRate"]
+    with pytest.raises(calc.FunctionError, match="cannot use the book"):
+        book.eval("=OWN()")
+
+
+def test_each_book_keeps_its_own_functions():
+    older, newer = (calc.new(functions={"F": lambda n=n: n}) for n in (1, 2))
+    for book in older, newer:
+        book.set_formula("A1", "=F()")
+    [difference] = older.diff(newer).differences
+    assert (difference.old, difference.new) == (1, 2)
