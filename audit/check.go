@@ -94,6 +94,9 @@ func newFinding(ctx context.Context, session *core.Session, fault rules.Fault) F
 	if fault.Size() > 1 {
 		f.Range = book.Address(fault.Area)
 	}
+	if fault.Code == rules.UnusedInput && fault.Rows() > 1 { // each has a label of its own
+		f.Label = label.Of(book, at.Area()) + ", …"
+	}
 	if fault.Formula != nil {
 		f.Expected = core.ShowFormula(ctx, book, fault.Formula, at)
 	} else if fault.Numbers != nil {

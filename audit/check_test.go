@@ -117,6 +117,25 @@ func TestFindings(t *testing.T) {
 			typed{"K3": "=$J3*4", "M3": "=$J3*4", "O3": "=$J3*4"}, "",
 		},
 
+		{"a first period holds on to the opening figure", typed{"B11": "3", "D11:F11": "=C11"}, typed{"C11": "=$B11"}, ""},
+		{
+			"the same ratio in other units", typed{"J1:J5": "3", "K1:K5": "4", "L1:L5": "=J1/K1", "N1": "3000", "N3": "4000"},
+			typed{"L3": "=N1/N3"}, "",
+		},
+		{"a tweak recurs", prices, typed{"K5": "=J5*2*10", "K35": "=J34*2*10", "K65": "=J66*2*10"}, ""},
+		{"two rates are mixed", prices, typed{"K5:K6": "=J5*3", "K12": "=J12*3"}, ""},
+		{"the usual one among the other", prices, typed{"K5:K6": "=J5*3", "K8:K9": "=J8*3"}, ""},
+		{
+			"a range ends with its own list", typed{"J1:N3": "3", "J7:N7": "=SUM(J1:J3)"},
+			typed{"L4:L5": "3", "L7": "=SUM(L1:L5)"}, "",
+		},
+		{
+			"not if they share one", typed{"J1:J5": "3", "L1:P1": "=SUM($J$1:$J$4)"}, typed{"J4": "=J3", "N1": "=SUM($J$1:$J$5)"},
+			"N1 inconsistent_formula =SUM($J$1:$J$4)",
+		},
+		{"a shorter range has all its list", typed{"J1:N3": "3", "J7:N7": "=SUM(J1:J5)"}, typed{"L7": "=SUM(L1:L3)"}, ""},
+		{"two links make no row", typed{"J1:M1": "3", "J3:K3": "=J1"}, typed{"L3": "=M1"}, ""},
+
 		{"a pasted value", nil, typed{"D8": "-7.5"}, "D8 hardcoded =-$B$3"},
 		{"a number at the end", nil, typed{"F7": "-80"}, "F7 hardcoded =-F6*$B$2"},
 		{"the end of an interpolation", typed{"B11": "1", "C11:E11": "=B11+$H$11", "H11": "=(F11-B11)/4"}, typed{"F11": "9"}, ""},
@@ -136,6 +155,13 @@ func TestFindings(t *testing.T) {
 		},
 		{"a number is among headings", typed{"J1": "Net", "J2:J5": "=L2*2", "K2:K5": "=L2+1", "L1:L5": "3"}, typed{"K1": "1"}, ""},
 		{"a row was added to a list of links", typed{"J1:J6": "3", "L1:L3": "=J1", "L5:L7": "=J4"}, typed{"L4": "9"}, ""},
+		{"values were pasted", prices, typed{"K5:K8": "6"}, "K5:K8 hardcoded =J5*2"},
+		{"some rows are typed throughout", typed{"J1:J9": "3", "K1:L9": "=J1*2"}, typed{"K4:L5": "7"}, ""},
+		{"a counter is typed for a while", typed{"J1": "1", "J2:J9": "=J1+1"}, typed{"J4": "4", "J5": "5"}, ""},
+		{"a figure is carried until it changes", typed{"B11": "4", "C11:F11": "=B11"}, typed{"D11": "5"}, ""},
+		{"but this one has not", typed{"B11": "4", "C11:F11": "=B11"}, typed{"D11": "4"}, "D11 hardcoded =C11"},
+		{"a code is typed in every other row", typed{"J1:M1": "3", "K3:M3": "=K1"}, typed{"J3": "3"}, ""},
+		{"a column has no one formula", typed{"J1:J4": "3", "K1": "=SQRT(J1)", "K2:K3": "=J2*0.7"}, typed{"K4": "9"}, ""},
 		{"a link was typed over", typed{"J1:J6": "3", "L1:L6": "=J1"}, typed{"L4": "9"}, "L4 hardcoded =J4"},
 
 		{"one total is short", nil, typed{"D9": "=SUM(D6:D7)"}, "D9 short_range =SUM(D6:D8)"},
@@ -155,6 +181,12 @@ func TestFindings(t *testing.T) {
 		{"even if a cost has more readers", typed{"J1:J5": "=$B$3", "J6": "=SUM(J2:J5)"}, typed{"J7": "=J1-J6", "L1": "=J2*0.2"}, ""},
 		{"a budget before the total", typed{"J1:J4": "7", "J6": "=J5-J4"}, typed{"J5": "=SUM(J1:J3)"}, ""},
 		{"a last item with a share", typed{"J1:J4": "7", "K1:K4": "=J1/J$5"}, typed{"J5": "=SUM(J1:J3)"}, "J5 short_range =SUM(J1:J4)"},
+		{"or a first", typed{"J1:J4": "7", "K1:K4": "=J1/J$5"}, typed{"J5": "=SUM(J2:J4)"}, "J5 short_range =SUM(J1:J4)"},
+		{
+			"January is left out", typed{"J1": "Jan", "K1": "Feb", "J2:M3": "3"}, typed{"N2:N3": "=SUM(K2:M2)"},
+			"N2:N3 short_range =SUM(J2:M2)",
+		},
+		{"another total has the whole list", typed{"J1:L9": "3", "J11:L11": "=MAX(J1:J9)"}, typed{"N20": "=MAX(L1:L8)"}, ""},
 		{"a first item has no other use", typed{"J1:J5": "=$B$3"}, typed{"J6": "=SUM(J2:J5)"}, "J6 short_range =SUM(J1:J5)"},
 		{"a row was inserted under the heading", amounts, typed{"J2": "25"}, "J6 short_range =SUM(J2:J5)"},
 		{"a budget is larger than any item", amounts, typed{"J2": "70"}, ""},
@@ -179,6 +211,14 @@ func TestFindings(t *testing.T) {
 			typed{"K4": "=OFFSET(K4,K2,0)"}, "",
 		},
 		{"INDIRECT picks a rate", typed{"J1": "K3", "J3:J4": "Tax rate", "K3:K4": "0.3"}, typed{"M9": "=INDIRECT(J1)"}, ""},
+		{"neighbours are one finding", nil, typed{"J19": "Assumptions", "J20:J22": "Tax rate", "K20:K22": "0.25"}, "K20:K22 unused_input"},
+		{
+			"an input that a typed number has cut off is the same mistake", typed{"I1:I5": "Price", "J1:J5": "3", "L1:L5": "=J1*2"},
+			typed{"L3": "9"}, "L3 hardcoded =J3*2",
+		},
+		{"a dated figure is a record", nil, typed{"A4": "Rent in 2019", "B4": "6.5"}, ""},
+		{"unless it is a rate", nil, typed{"A4": "Inflation in 2019", "B4": "0.02"}, "B4 unused_input"},
+		{"so is a number that names something", nil, typed{"A4": "Account no.", "B4": "4711"}, ""},
 		{"a table of data", nil, typed{"J1:J5": "Oslo", "K1:K5": "17"}, ""},
 
 		{"a sum skips a text", typed{"J1:J4": "3", "J5": "=SUM(J1:J4)"}, typed{"J2:J3": "'1,200"}, "J2:J3 number_as_text 1200"},
@@ -212,6 +252,17 @@ func TestASheetOfExamplesIsLeftAlone(t *testing.T) {
 		require.NoError(t, book.Enter(fmt.Sprint("E", i+1), "="+name+"(A1)"))
 	}
 	assert.Empty(t, check(t, book))
+}
+
+func TestASheetNamedForItsFunctionIsLeftAlone(t *testing.T) {
+	for sheet, want := range map[string]int{"ROUND": 0, "Round": 1} {
+		book := newBook(t, nil)
+		require.NoError(t, book.AddSheet(sheet))
+		for _, cell := range [][2]string{{"!A1:A5", "1.25"}, {"!B1:B5", "=ROUND(A1,1)"}, {"!B3", "=ROUND(A3,0)"}} {
+			require.NoError(t, book.Enter(sheet+cell[0], cell[1]))
+		}
+		assert.Len(t, check(t, book), want, sheet)
+	}
 }
 
 func TestTheMostCostlyComesFirst(t *testing.T) {

@@ -2,19 +2,21 @@ package rules
 
 import (
 	"slices"
+	"strings"
 )
 
 // dropCatalogues forgets the faults on sheets that show functions at work, one example to a cell. Such a sheet is odd on purpose.
-// It is known by its many different functions, and by results that nearly all lead nowhere.
+// Nearly all its formulas call the function that it is named for, or else it has many functions, whose results lead nowhere.
 func (c *checker) dropCatalogues() {
-	const manyFunctions, unreadForEachRead = 25, 3
+	const manyFunctions, examplesForEachOther = 25, 3
 	balance := make([]int, len(c.Book.Sheets))
 	for _, line := range c.Lines {
-		if len(c.functions[line.Sheet]) < manyFunctions {
-			continue
-		}
-		if balance[line.Sheet]++; c.IsRead(line.Area) {
-			balance[line.Sheet] -= 1 + unreadForEachRead
+		function, _, isCall := strings.Cut(strings.TrimPrefix(line.Formula.Text, "_xlfn."), "(")
+		isNamesake := isCall && slices.Contains(strings.Fields(c.Book.Sheets[line.Sheet].Name), function)
+		if isNamesake || len(c.functions[line.Sheet]) >= manyFunctions && !c.IsRead(line.Area) {
+			balance[line.Sheet]++
+		} else {
+			balance[line.Sheet] -= examplesForEachOther
 		}
 	}
 	c.faults = slices.DeleteFunc(c.faults, func(f Fault) bool { return balance[f.Sheet] > 0 })

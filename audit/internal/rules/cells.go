@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/calc/calc/audit/internal/pattern"
@@ -9,6 +10,7 @@ import (
 	"github.com/calc/calc/internal/core"
 	"github.com/calc/calc/internal/excel/value"
 	"github.com/calc/calc/internal/grid"
+	"github.com/calc/calc/internal/label"
 	"github.com/calc/calc/internal/model"
 )
 
@@ -81,6 +83,21 @@ func (c *checker) areaOf(n *formula.Node, sheet int) (area model.Area, ok bool) 
 		sheet = c.Book.SheetIndex(n.Ref.Sheet)
 	}
 	return model.Area{Sheet: sheet, Rect: pattern.Rect(n.Ref)}, sheet >= 0
+}
+
+// copiedArea returns the cells of a reference when it is copied from one cell to another.
+func (c *checker) copiedArea(n *formula.Node, from grid.Pos, to model.Place) (area model.Area, ok bool) {
+	ref := *n.Ref
+	for _, corner := range [...]*formula.Corner{&ref.From, &ref.To} {
+		if !corner.AbsRow {
+			corner.Row += to.Row - from.Row
+		}
+		if !corner.AbsCol {
+			corner.Col += to.Col - from.Col
+		}
+	}
+	area, ok = c.areaOf(&formula.Node{Kind: formula.Reference, Ref: &ref}, to.Sheet)
+	return area, ok && area.Top >= 0 && area.Left >= 0
 }
 
 // name spells some cells for a message about a sheet.
@@ -166,6 +183,25 @@ func (c *checker) isRead(at model.Place) bool {
 func (c *checker) formattedAlike(a, b model.Place) bool {
 	sheet := c.Book.Sheets[a.Sheet]
 	return sheet.SavedFormat(a.Pos) == sheet.SavedFormat(b.Pos)
+}
+
+func (c *checker) countFilled(area model.Area) (count int) {
+	for range c.Book.Sheets[area.Sheet].Cells.Filled(area.Rect) {
+		c.meter.Check()
+		count++
+	}
+	return count
+}
+
+// heading returns the text that tells a cell from its neighbours along an axis: its row's label, or its column's.
+func (c *checker) heading(at model.Place, a axis) string {
+	return label.Of(c.Book, between(at, a.other().from(at, 1)))
+}
+
+var saysTotal = regexp.MustCompile(`(?i)total|\bsum\b`)
+
+func (c *checker) isCalledTotal(at model.Place, a axis) bool {
+	return saysTotal.MatchString(c.heading(at, a))
 }
 
 // isYear reports whether a cell could be the year that heads a row or a column.

@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"github.com/calc/calc/audit/internal/pattern"
+	"github.com/calc/calc/formula"
+	"github.com/calc/calc/internal/budget"
 	"github.com/calc/calc/internal/grid"
 	"github.com/calc/calc/internal/model"
 )
 
 // findHardcoded reports the numbers that were typed where a run of copies would have had a formula. Any such is next to the end of a line.
 func (c *checker) findHardcoded() {
+	var suspects []model.Place
 	seen := map[model.Place]bool{}
 	for i := range c.Lines {
 		c.meter.Check()
@@ -18,22 +21,68 @@ func (c *checker) findHardcoded() {
 		for _, a := range axes {
 			for _, at := range [...]model.Place{a.from(firstOf(area), -1), a.from(lastOf(area), 1)} {
 				if c.isTyped(at) && !seen[at] {
-					seen[at] = true
-					c.checkTyped(at)
+					seen[at], suspects = true, budget.Append(&c.meter, suspects, at)
+					c.checkStretch(at, across)
+					c.checkStretch(at, down)
 				}
 			}
 		}
+	}
+	for _, at := range suspects { // those in a stretch are flagged by now
+		c.meter.Check()
+		c.checkTyped(at)
 	}
 }
 
 func (c *checker) checkTyped(at model.Place) {
 	for _, b := range c.breaches(at) {
-		if copied, _, ok := c.copiedAt(b); ok && c.isOverwritten(b, copied) {
+		if copied, root, ok := c.copiedAt(b); ok && !c.isStep(b, root) && c.isOverwritten(b, copied) {
 			message := fmt.Sprintf("is a typed number, where its %s has copies of a formula, as in %s", b.axis, b.where())
 			c.report(Fault{Code: Hardcoded, Area: at.Area(), Message: message, Formula: copied})
 			return
 		}
 	}
+}
+
+// checkStretch reports several numbers from a cell on, amid a run that has more copies than that, as a paste of values leaves them.
+func (c *checker) checkStretch(first model.Place, a axis) {
+	if !c.isFormula(a.from(first, -1)) || !c.isTyped(a.from(first, 1)) {
+		return
+	}
+	length := 2
+	for length < sight && c.isTyped(a.from(first, length)) {
+		length++
+	}
+	last := a.from(first, length-1)
+	before, m := c.run(first, a, -1)
+	after, n := c.run(last, a, 1)
+	if before != after || m+n <= length {
+		return
+	}
+	b := breach{first, a, 0, m + n}
+	breaksToo := func(side int) bool { p := c.beside(b, side); return c.isTyped(p.at) && c.isFormula(p.nearest()) }
+	copied, root, ok := c.copiedAt(b)
+	if !ok || slices.ContainsFunc(sides[:], breaksToo) || c.isInTypedRun(b) || !c.fits(b, copied, nil) {
+		return
+	}
+	// A series that only counts or carries forward may well be typed for a while.
+	if slices.Equal(c.areasOf(root, first.Sheet), []model.Area{b.nearest().Area()}) {
+		return
+	}
+	const format = "are typed numbers, where their %s has copies of a formula, as in %s and %s"
+	message := fmt.Sprintf(format, a, b.nearest().Pos, a.from(last, 1).Pos)
+	c.report(Fault{Code: Hardcoded, Area: between(first, last), Message: message, Formula: copied})
+	for i := range length {
+		c.flagged[a.from(first, i)] = true
+	}
+}
+
+// isStep reports a new figure in a row that only carries the last one forward, as a salary is until a rise.
+func (c *checker) isStep(b breach, copied *formula.Node) bool {
+	before, after, number := across.from(b.at, -1), across.from(b.at, 1), c.patterns.At(b.nearest())
+	area, isLink := c.areaOf(pattern.Bare(copied), b.at.Sheet)
+	isCarried := c.patterns.At(before) == number || c.patterns.At(after) == number
+	return isLink && area == before.Area() && isCarried && c.cell(before) != c.cell(b.at)
 }
 
 // isOverwritten tells a number that has replaced a formula from an opening balance, a heading, or the last year of history.
@@ -61,6 +110,8 @@ func (c *checker) isOverwritten(b breach, copied *model.Formula) bool {
 		return false
 	case isPasted:
 		return true
+	case b.copies == 2 && goOn == 0 && c.isFormula(b.axis.from(b.at, 3*b.side)): // the line has no one formula
+		return false
 	}
 	return c.formattedAlike(b.at, b.nearest()) && c.isYear(b.at) == c.isYear(b.nearest())
 }
@@ -69,8 +120,8 @@ func (c *checker) isOverwritten(b breach, copied *model.Formula) bool {
 func (c *checker) isInTypedRun(b breach) bool {
 	const shortRun = 4
 	before, after := b.axis.other().from(b.at, -1), b.axis.other().from(b.at, 1)
-	repeats := func(p model.Place) bool { return c.isTyped(p) && c.cell(p) == c.cell(b.at) }
-	return b.copies <= shortRun && c.isTyped(before) && c.isTyped(after) || b.side != 0 && (repeats(before) || repeats(after))
+	repeats := func(side int) bool { p := c.beside(b, side).at; return c.isTyped(p) && c.cell(p) == c.cell(b.at) }
+	return b.copies <= shortRun && c.isTyped(before) && c.isTyped(after) || b.side != 0 && slices.ContainsFunc(sides[:], repeats)
 }
 
 // startsBeside reports whether a neighbouring run of copies begins level with a breach, so that the forecast should too.

@@ -17,6 +17,9 @@ func (c *checker) listAround(at model.Place) (l list) {
 	for _, side := range sides {
 		for i, empty := 1, 0; i <= sight && empty < gap; i++ {
 			p := down.from(at, side*i)
+			if side > 0 && c.cell(p).IsText() { // the heading of another table
+				break
+			}
 			if empty++; c.cell(p).IsNumber() {
 				empty = 0
 			} else if side < 0 {

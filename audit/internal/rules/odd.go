@@ -49,20 +49,58 @@ func (c *checker) isInRun(at model.Place, a axis) bool {
 	return c.patterns.At(a.from(at, 1)) == own || c.patterns.At(a.from(at, -1)) == own
 }
 
-// isHabit reports whether a formula recurs, as a second form does that some lines need: once nearby, or twice further off.
-// Copies that make a run of their own do not excuse it amid another run, for it may have been pasted from their block.
+// isInBlock reports whether a formula is one of three copies or more along an axis. Two may adjoin by chance.
+func (c *checker) isInBlock(at model.Place, a axis) bool {
+	const fewest = 3
+	copies := 1
+	for _, side := range sides {
+		if number, n := c.run(at, a, side); number == c.patterns.At(at) {
+			copies += n
+		}
+	}
+	return copies >= fewest
+}
+
+// A tweak is a formula's last step, if that is by a number, as in …*10.
+type tweak struct {
+	op formula.Op
+	by float64
+}
+
+func (c *checker) noteTweak(number pattern.Number, root *formula.Node) {
+	if root = pattern.Bare(root); root.Kind == formula.Binary && root.Args[1].Kind == formula.Number {
+		c.tweaks[number] = tweak{root.Op, root.Args[1].Number}
+	}
+}
+
+// isHabit reports whether a formula or its tweak recurs, as a second form does that some lines need: once nearby, or twice further off.
+// A block of copies on one side does not excuse it amid another run, for it may have been pasted from there.
 func (c *checker) isHabit(b breach) bool {
 	const far = 5 * sight
 	own := c.patterns.At(b.at)
+	tweak, isTweaked := c.tweaks[own]
+	isTweaked = isTweaked && tweak != c.tweaks[c.patterns.At(b.nearest())]
 	copies := func(a axis, reach int) (count int) {
 		for i := -reach; i <= reach; i++ {
-			if at := a.from(b.at, i); i != 0 && c.patterns.At(at) == own && (b.side != 0 || !c.isInRun(at, b.axis)) {
+			at := a.from(b.at, i)
+			isLike := c.patterns.At(at) == own || isTweaked && a == b.axis && c.tweaks[c.patterns.At(at)] == tweak
+			if i != 0 && isLike && (b.side != 0 || !c.isInBlock(at, b.axis)) {
 				count++
 			}
 		}
 		return count
 	}
-	return copies(b.axis, sight) > 0 || copies(b.axis, far) > 1 || copies(across, far) > 1
+	return copies(b.axis, sight) > 0 || copies(b.axis, far) > 1 || copies(across, far) > 1 || c.recursAt(b, -1) && c.recursAt(b, 1)
+}
+
+// recursAt reports whether a formula has a copy in sight on one side, in the line that it breaks.
+func (c *checker) recursAt(b breach, side int) bool {
+	for i := 1; i <= sight; i++ {
+		if c.patterns.At(b.axis.from(b.at, side*i)) == c.patterns.At(b.at) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *checker) checkOddFormula(b breach, own *model.Formula) (reported bool) {
@@ -78,13 +116,15 @@ func (c *checker) checkOddFormula(b breach, own *model.Formula) (reported bool) 
 		return false
 	case b.side != 0 && !readsCells(found) && c.isTyped(b.beyond()): // =120+35 is one more typed figure
 		return false
-	case goOn == 0 && b.isPicked(d, found):
+	case goOn == 0 && b.side != 0 && (b.isPicked(d, found) || c.isInTotals(b)):
+		return false
+	case c.followsData(b, d), c.averagesRates(b, d):
 		return false
 	case !c.isNear(b, d, found), c.sumsCopies(b, found) && !c.sumsCopies(b, expected):
 		return false
 	case (b.side != 0 || !d.OnlyReferences()) && !c.fits(b, copied, found):
 		return false
-	case d.Likeness != pattern.Anchored && c.isRestated(d, b, found, expected) && c.gives(copied, b.at):
+	case c.isRestated(d, b, found, expected) && c.gives(copied, b.at):
 		return false
 	case c.variants(b, d, expected) > b.tolerance(goOn), c.breaks(copied, b.at):
 		return false
@@ -149,12 +189,8 @@ func (c *checker) readsCopies(b breach, root *formula.Node) bool {
 
 // isCutShort reports whether all that differs is a range of a total, which lies inside the one that was expected.
 func (c *checker) isCutShort(d pattern.Difference, at model.Place) bool {
-	if d.Likeness != pattern.Altered || len(d.Found) != 1 {
-		return false
-	}
-	found, ok := c.areaOf(d.Found[0], at.Sheet)
-	expected, alsoOK := c.areaOf(d.Expected[0], at.Sheet)
-	return ok && alsoOK && found.Sheet == expected.Sheet && expected.Covers(found.Rect)
+	found, expected, ok := c.changedArea(d, at.Sheet)
+	return ok && expected.Covers(found.Rect)
 }
 
 // explain continues a message with what differs, if that is simple.

@@ -59,6 +59,7 @@ type checker struct {
 
 	// What reading the formulas has found.
 	patterns  pattern.Map
+	tweaks    map[pattern.Number]tweak
 	totals    []total
 	empties   []emptyReference
 	literals  map[float64]*core.Line // the first line that has each
@@ -71,13 +72,13 @@ type checker struct {
 
 	faults  []Fault
 	flagged map[model.Place]bool // the first cell of each
-	leftOut []model.Area         // by short ranges, which is why nothing reads them
+	missed  []model.Area         // see [checker.noteMissed]
 }
 
 // Run applies every rule to a workbook that is up to date, and wholly surveyed. It aborts past the limits of the call.
 func Run(ctx context.Context, engine core.Engine, s *survey.Survey) ([]Fault, error) {
 	c := &checker{
-		ctx: ctx, Survey: s, engine: engine, meter: budget.NewMeter(ctx), patterns: pattern.NewMap(s.Book),
+		ctx: ctx, Survey: s, engine: engine, meter: budget.NewMeter(ctx), patterns: pattern.NewMap(s.Book), tweaks: map[pattern.Number]tweak{},
 		literals: map[float64]*core.Line{}, names: map[string]model.Area{}, searched: map[model.Area]bool{}, flagged: map[model.Place]bool{},
 	}
 	c.readFormulas()
@@ -106,6 +107,7 @@ func (c *checker) readFormulas() {
 		line, number := &c.Lines[i], pattern.Opaque
 		if root, err := parser.Parse(line.Formula.Text); err == nil && line.Formulas() == line.Size() {
 			number = pattern.Of(root, c.Book.Sheets[line.Sheet].Name, line.Formula.Origin)
+			c.noteTweak(number, root)
 			c.visit(line, root, false)
 		}
 		c.patterns.Set(&c.meter, line.Area, number)

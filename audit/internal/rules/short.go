@@ -8,7 +8,6 @@ import (
 
 	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/formula"
-	"github.com/calc/calc/internal/label"
 	"github.com/calc/calc/internal/model"
 )
 
@@ -70,11 +69,10 @@ func (c *checker) checkEnd(t total, a axis, side int) {
 			return
 		}
 	}
-	if !c.isLeftOut(o) || holds(c.readsAt(at), o.next) || c.isCalledTotal(o) || c.isSummedApart(o) {
+	if !c.isLeftOut(o) || holds(c.readsAt(at), o.next) || c.isCalledTotal(o.next, a) || c.isSummedApart(o) {
 		return
 	}
 	left := between(o.next, a.other().from(o.last, a.other().extent(t.Rect)-1))
-	c.leftOut = append(c.leftOut, left)
 	c.report(Fault{
 		Code: ShortRange, Area: t.line.Area, Formula: c.stretched(t, a, side*o.items),
 		Message: fmt.Sprintf("its range %s leaves out %s", c.name(t.Area, at.Sheet), c.name(left, at.Sheet)),
@@ -116,9 +114,12 @@ func (c *checker) isLeftOut(o overrun) bool {
 	const longList = 4
 	at := firstOf(o.line.Area)
 	isUnread, isAlike := !c.IsRead(between(o.next, o.last)), c.patterns.At(o.next) == c.patterns.At(o.edge)
+	use := c.readerOfBoth(o.next, at)
 	switch {
-	case c.leadsTo(at, o.last, o.axis, o.side): // a budget is set against the total, but so is every item for its share
-		return !c.isReadWith(o.next, at) || c.isReadWith(o.edge, at)
+	case use != pattern.None && use == c.readerOfBoth(o.edge, at): // it has a share of the total, as the items do
+		return true
+	case c.leadsTo(at, o.last, o.axis, o.side): // unless it is a budget, which is set against the total
+		return use == pattern.None
 	case !c.formattedAlike(o.next, o.edge):
 		return false
 	case c.leadsTo(at, o.start, o.axis, -o.side):
@@ -135,14 +136,19 @@ func (c *checker) mayStandApart(o overrun, atHead bool) bool {
 	if atHead && !isCopy && !c.isFirstItem(o) || o.function == "NPV" && o.side < 0 {
 		return true
 	}
-	return c.isReadWith(o.next, firstOf(o.line.Area)) || c.countReaders(o.next) >= c.countReaders(o.edge)
+	return c.readerOfBoth(o.next, firstOf(o.line.Area)) != pattern.None || c.countReaders(o.next) >= c.countReaders(o.edge)
 }
 
-// isFirstItem reports one number before a list that is like the items: it is calculated in the same way from other cells,
-// or it is typed under the column's heading, unread, and within the span of their values.
+var saysFirstPeriod = regexp.MustCompile(`(?i)^(jan|january|q1)\b`)
+
+// isFirstItem reports one number before a list that is like the items: it is January's, or is calculated in the same way
+// from other cells, or is typed under the column's heading, unread, and within the span of their values.
 func (c *checker) isFirstItem(o overrun) bool {
 	if o.items > 1 || c.isFormula(o.next) != c.isFormula(o.edge) {
 		return false
+	}
+	if heading := c.heading(o.next, o.axis); saysFirstPeriod.MatchString(heading) && heading != c.heading(o.edge, o.axis) {
+		return true
 	}
 	if c.isFormula(o.next) {
 		own, item := parse(c.LineAt(o.next).Formula, o.next), parse(c.LineAt(o.edge).Formula, o.next)
@@ -158,13 +164,15 @@ func (c *checker) isFirstItem(o overrun) bool {
 	return o.axis == down && !c.isRead(o.next) && c.cell(down.from(o.next, -1)).IsText() && least <= x && x <= most
 }
 
-// isReadWith reports whether one formula reads both of two cells.
-func (c *checker) isReadWith(at, other model.Place) bool {
+// readerOfBoth returns the pattern of a formula that reads both of two cells, if there is one.
+func (c *checker) readerOfBoth(at, other model.Place) pattern.Number {
 	ofOther := c.engine.Readers(c.ctx, other.Area())
-	return slices.ContainsFunc(c.engine.Readers(c.ctx, at.Area()), func(area model.Area) bool {
-		c.meter.Check()
-		return holds(ofOther, firstOf(area))
-	})
+	for _, area := range c.engine.Readers(c.ctx, at.Area()) {
+		if c.meter.Check(); holds(ofOther, firstOf(area)) {
+			return c.patterns.At(firstOf(area))
+		}
+	}
+	return pattern.None
 }
 
 func (c *checker) countReaders(at model.Place) (count int) {
@@ -193,13 +201,6 @@ func (c *checker) leadsTo(total, from model.Place, a axis, side int) bool {
 	return false
 }
 
-// isCalledTotal reports whether the first of the items is a total by its label, as one is that came with the data.
-func (c *checker) isCalledTotal(o overrun) bool {
-	return saysTotal.MatchString(label.Of(c.Book, between(o.next, o.axis.other().from(o.next, 1))))
-}
-
-var saysTotal = regexp.MustCompile(`(?i)total|\bsum\b`)
-
 // isItem reports whether a cell has a number that could belong to a total's list. A year at the head of the list does not,
 // nor the total itself, nor a formula that works on the list or is another total.
 func (c *checker) isItem(at model.Place, o overrun) bool {
@@ -224,7 +225,14 @@ func (c *checker) isSummedApart(o overrun) bool {
 	return slices.ContainsFunc(c.totals, func(u total) bool {
 		c.meter.Check()
 		return u.Sheet == o.Sheet && u.Contains(o.next.Pos) && o.axis.extent(u.Rect) > 1 && !u.Overlaps(o.Rect) ||
-			u.Area == whole && u.function == o.function
+			u.function == o.function && u.hasCopyOver(whole, o.axis)
+	})
+}
+
+// hasCopyOver reports whether one of the copies of a total takes just some list along an axis.
+func (t total) hasCopyOver(list model.Area, a axis) bool {
+	return a.extent(t.Rect) == a.extent(list.Rect) && slices.ContainsFunc(t.line.Reads, func(read model.Area) bool {
+		return read.Sheet == list.Sheet && read.Covers(list.Rect) && read.Covers(t.Rect) && a.extent(read.Rect) == a.extent(list.Rect)
 	})
 }
 

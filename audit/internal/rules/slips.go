@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/formula"
+	"github.com/calc/calc/internal/model"
 )
 
 // This file tells a slip from a difference that was meant, by what differs.
@@ -22,9 +24,55 @@ func (b breach) isRepointed(d pattern.Difference) bool {
 	return found.AbsRow && expected.AbsRow && found.Col == expected.Col
 }
 
-// isPicked reports a plain link at the end of a column of them. Such a list is picked item by item, and its sources may adjoin by chance.
+// isPicked reports a plain link at the end of a column of them, or of two in a row. They are picked item by item,
+// and their sources may adjoin by chance.
 func (b breach) isPicked(d pattern.Difference, found *formula.Node) bool {
-	return b.axis == down && b.side != 0 && pattern.Bare(found).Kind == formula.Reference && d.Likeness == pattern.Altered && !b.isRepointed(d)
+	isLink := pattern.Bare(found).Kind == formula.Reference
+	return (b.axis == down || b.copies == 2) && isLink && d.Likeness == pattern.Altered && !b.isRepointed(d)
+}
+
+// isInTotals reports a cell at the end of a run that is in a line of totals, and so no part of the run.
+func (c *checker) isInTotals(b breach) bool {
+	return c.isCalledTotal(b.at, b.axis) && !c.isCalledTotal(b.nearest(), b.axis)
+}
+
+// followsData reports a reference that differs because the data does. It is a range that ends with its own list, or it reaches
+// past a subtotal to the period before.
+func (c *checker) followsData(b breach, d pattern.Difference) bool {
+	found, expected, ok := c.changedArea(d, b.at.Sheet)
+	if !ok {
+		return false
+	}
+	if found.Size() == 1 {
+		skipped := firstOf(expected)
+		before, after := b.axis.from(skipped, -1), b.axis.from(skipped, 1)
+		return b.side > 0 && firstOf(found) == before && c.patterns.At(before) == c.patterns.At(after) &&
+			c.patterns.At(skipped) != c.patterns.At(after) && c.isFormula(skipped)
+	}
+	// Where the shorter range is used, the longer would add only blanks.
+	wide, narrow := expected, found
+	if found.Covers(expected.Rect) {
+		wide, ok = c.copiedArea(d.Found[0], b.at.Pos, b.nearest())
+		narrow, _ = c.copiedArea(d.Expected[0], b.at.Pos, b.nearest())
+	}
+	return ok && wide.Covers(narrow.Rect) && c.countFilled(wide) == c.countFilled(narrow)
+}
+
+// changedArea returns the cells of the one reference that differs, if that is all, and both are on one sheet.
+func (c *checker) changedArea(d pattern.Difference, sheet int) (found, expected model.Area, ok bool) {
+	if d.Likeness != pattern.Altered || len(d.Found) != 1 {
+		return found, expected, false
+	}
+	found, ok = c.areaOf(d.Found[0], sheet)
+	expected, alsoOK := c.areaOf(d.Expected[0], sheet)
+	return found, expected, ok && alsoOK && found.Sheet == expected.Sheet
+}
+
+var saysRate = regexp.MustCompile(`(?i)%|\b(rate|price|margin|per|average|avg|mean)\b`)
+
+// averagesRates reports an average among sums, of figures that by their heading are not to be added.
+func (c *checker) averagesRates(b breach, d pattern.Difference) bool {
+	return d.Likeness == pattern.Altered && d.Found[0].Text == "AVERAGE" && saysRate.MatchString(c.heading(b.at, b.axis))
 }
 
 // tolerance is how many other variants of the copies a run's row or column may have before they are taken for the design.
@@ -79,13 +127,20 @@ func isInLine(found, expected *formula.Node) bool {
 		found.Ref.From.Row == expected.Ref.From.Row || found.Ref.From.Col == expected.Ref.From.Col
 }
 
-// isRestated reports whether two formulas read the same cells and differ in more than one place, as x/2 and x*0.5 do,
-// or by a function that was added, as a guard is. If they then agree, they are two spellings of one thing.
+// isRestated reports a difference that is no slip if the results agree, for then it is another spelling of one thing.
 func (c *checker) isRestated(d pattern.Difference, b breach, found, expected *formula.Node) bool {
-	if d.Likeness == pattern.Reordered {
+	own, theirs := c.areasOf(found, b.at.Sheet), c.areasOf(expected, b.at.Sheet)
+	switch {
+	case d.Likeness == pattern.Reordered:
 		return true
+	case d.Likeness == pattern.Anchored: // a first period holds on to the opening figure
+		return b.side > 0 && len(own) == 1 && holds(own, b.beyond())
+	case d.Likeness == pattern.Longer: // a guard
+		return d.Found[0].Kind == formula.Call && slices.Equal(own, theirs)
+	case d.Likeness == pattern.Shorter, len(d.Found) == 1:
+		return false
 	}
-	isPlain := d.Likeness == pattern.Longer || d.Likeness == pattern.Shorter || len(d.Found) == 1
-	isWrapped := d.Likeness == pattern.Longer && d.Found[0].Kind == formula.Call
-	return (!isPlain || isWrapped) && slices.Equal(c.areasOf(found, b.at.Sheet), c.areasOf(expected, b.at.Sheet))
+	// It has x/2 for x*0.5, or it comes to the same number from wholly other cells, as in other units.
+	isShared := slices.ContainsFunc(own, func(a model.Area) bool { return slices.Contains(theirs, a) })
+	return slices.Equal(own, theirs) || !isShared && c.cell(b.at).IsNumber() && c.cell(b.at).Float() != 0
 }

@@ -49,17 +49,7 @@ func (c *checker) noteTotals(line *core.Line, call *formula.Node) {
 func (c *checker) resolve(n *formula.Node, line *core.Line, at model.Place) (area model.Area, ok bool) {
 	switch n.Kind {
 	case formula.Reference:
-		ref, origin := *n.Ref, line.Formula.Origin
-		for _, corner := range [...]*formula.Corner{&ref.From, &ref.To} {
-			if !corner.AbsRow {
-				corner.Row += at.Row - origin.Row
-			}
-			if !corner.AbsCol {
-				corner.Col += at.Col - origin.Col
-			}
-		}
-		area, ok = c.areaOf(&formula.Node{Kind: formula.Reference, Ref: &ref}, at.Sheet)
-		return area, ok && area.Top >= 0 && area.Left >= 0
+		return c.copiedArea(n, line.Formula.Origin, at)
 	case formula.Name, formula.Table:
 		return c.named(line.Formula.Text[n.Pos:n.End], line)
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/formula"
+	"github.com/calc/calc/internal/budget"
 	"github.com/calc/calc/internal/core"
 	"github.com/calc/calc/internal/grid"
 	"github.com/calc/calc/internal/label"
@@ -19,6 +21,8 @@ import (
 var (
 	headsInputs = regexp.MustCompile(`(?i)assumption|\b(inputs|parameters|drivers)\b`)
 	namesInput  = regexp.MustCompile(`(?i)assum|\b(rate|growth|inflation|margin|factor|multiplier|discount|escalation|price|tax|vat)\b`)
+	namesID     = regexp.MustCompile(`(?i)(\b(number|no|id|code|ref|version|phone)\.?|#)$`)
+	saysYear    = regexp.MustCompile(`\b(19|20)\d\d\b`)
 )
 
 // findUnusedInputs reports the numbers that look like assumptions, and that no formula reads. Most numbers that
@@ -28,6 +32,7 @@ func (c *checker) findUnusedInputs() {
 	if len(c.Inputs) == 0 || slices.ContainsFunc(c.functions, func(calls map[string]bool) bool { return calls["INDIRECT"] }) {
 		return
 	}
+	c.noteMissed()
 	inputs := map[entry]model.Place{}
 	for _, in := range c.Inputs {
 		if at := firstOf(in.Area); in.Size() == 1 && c.isTyped(at) && c.isLabelled(at) {
@@ -43,6 +48,26 @@ func (c *checker) findUnusedInputs() {
 						c.checkUnread(at, inputs)
 					}
 				}
+			}
+		}
+	}
+}
+
+// noteMissed lists what the repairs of the faults so far would read. If nothing else does, that is the same mistake.
+func (c *checker) noteMissed() {
+	for _, f := range c.faults {
+		if c.meter.Check(); f.Formula == nil {
+			continue
+		}
+		root := parse(f.Formula, firstOf(f.Area))
+		if root == nil {
+			continue
+		}
+		for _, n := range pattern.Terms(root) {
+			if area, ok := c.areaOf(n, f.Sheet); ok {
+				last, _ := c.copiedArea(n, f.First(), lastOf(f.Area))
+				area.Rect = area.Union(last.Rect)
+				c.missed = budget.Append(&c.meter, c.missed, area)
 			}
 		}
 	}
@@ -81,24 +106,39 @@ func (c *checker) checkUnread(at model.Place, inputs map[entry]model.Place) {
 	if list.unread > longList {
 		return
 	}
-	e, message := c.entryAt(at), "looks like an input, but no formula reads it"
+	e, message := c.entryAt(at), unreadOne
 	twin, hasTwin := inputs[e]
 	switch typedIn := c.literals[math.Abs(e.number.Float())]; {
 	case hasTwin && isWordy(e.label):
 		message += "; they read the same number in " + c.name(twin.Area(), at.Sheet)
 	case typedIn != nil && list.unread <= list.read+1:
 		message += "; its value is typed into " + c.name(typedIn.Area, at.Sheet)
-	case !isWordy(e.label), (!isHole || list.unread > 0) && !c.isAssumption(at, e, list):
+	case !isWordy(e.label), c.isRecord(at, e, list), (!isHole || list.unread > 0) && !c.isAssumption(at, e, list):
 		return
 	}
-	if !c.isExcused(at.Area()) {
+	if !c.isExcused(at.Area()) && (message != unreadOne || !c.joinsLast(at)) {
 		c.report(Fault{Code: UnusedInput, Area: at.Area(), Message: message})
 	}
 }
 
-// isExcused reports unread numbers that are totals, or that a short range, a rule or an OFFSET accounts for.
+const unreadOne, unreadSeveral = "looks like an input, but no formula reads it", "look like inputs, but no formula reads them"
+
+// joinsLast adds an unread number to the fault just above it, if there is no more to say of either.
+func (c *checker) joinsLast(at model.Place) bool {
+	if len(c.faults) == 0 {
+		return false
+	}
+	f := &c.faults[len(c.faults)-1]
+	if lastOf(f.Area) != down.from(at, -1) || f.Message != unreadOne && f.Message != unreadSeveral {
+		return false
+	}
+	f.Bottom, f.Message = f.Bottom+1, unreadSeveral
+	return true
+}
+
+// isExcused reports unread numbers that are totals, or that another fault, a rule or an OFFSET accounts for.
 func (c *checker) isExcused(area model.Area) bool {
-	return saysTotal.MatchString(label.Of(c.Book, area)) || holds(c.leftOut, firstOf(area)) || c.isReadByRule(firstOf(area)) ||
+	return saysTotal.MatchString(label.Of(c.Book, area)) || holds(c.missed, firstOf(area)) || c.isReadByRule(firstOf(area)) ||
 		c.mayBeReached(area)
 }
 
@@ -140,12 +180,18 @@ func (c *checker) checkSeries(first model.Place) {
 	}
 }
 
+// isRecord reports a number that by its words is a fact that was noted, such as an invoice's number or the figure of some year.
+func (c *checker) isRecord(at model.Place, e entry, l list) bool {
+	isDated := saysYear.MatchString(e.label) || c.isYear(across.from(at, -2)) && c.cell(across.from(at, -1)).IsText()
+	return c.isLabelled(at) && (namesID.MatchString(e.label) || isDated && !namesInput.MatchString(e.label) && !c.isHeaded(l))
+}
+
 // isAssumption judges a labelled number by its company.
 func (c *checker) isAssumption(at model.Place, e entry, l list) bool {
 	const mostlyRead = 2
 	isNamed, isOnInputSheet := namesInput.MatchString(e.label), headsInputs.MatchString(c.Book.Sheets[at.Sheet].Name)
 	switch {
-	case l.read > mostlyRead*l.unread && (l.read > 1 || c.isRead(down.from(at, -1)) || c.isRead(down.from(at, 1))), c.isHeaded(l):
+	case l.read > mostlyRead*l.unread && l.read > 1, c.isHeaded(l):
 		return true
 	case l.read+l.unread == 0:
 		return isNamed || isOnInputSheet
