@@ -46,7 +46,7 @@ def _is_flat(data: Any) -> bool:
 
 
 def _fields_of(data: Any) -> Sequence[str] | None:
-    return data.dtype.names if is_a(data, "numpy", "ndarray") else None  # type: ignore[no-any-return]
+    return data.dtype.names if is_a(data, "numpy", "ndarray") else None
 
 
 def to_column(values: Any) -> Table:

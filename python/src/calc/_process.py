@@ -143,7 +143,7 @@ class Process:
     def _wait(self, mailbox: _Mailbox) -> Message:
         while True:
             try:
-                if self._reader.setdefault(None, mailbox) is mailbox:
+                if mailbox.empty() and self._reader.setdefault(None, mailbox) is mailbox:
                     while mailbox.empty():
                         self._transfer(self._deliver)
             finally:

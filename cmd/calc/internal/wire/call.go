@@ -24,6 +24,8 @@ type Call struct {
 	cancel   context.CancelFunc
 	done     chan struct{}
 	reported time.Time
+	// passReading has another goroutine read the requests, if that of this call still does.
+	passReading func()
 }
 
 type callKey struct{}
@@ -58,6 +60,7 @@ func CallBack(ctx context.Context, function int64, args []calc.Value) (any, erro
 	answers := make(chan *request, 1)
 	call.conn.callbacks.Store(asked.ID, answers)
 	defer call.conn.callbacks.Delete(asked.ID)
+	call.passReading()
 	call.conn.send(message)
 	select {
 	case <-ctx.Done():

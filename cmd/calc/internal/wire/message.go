@@ -1,7 +1,7 @@
 // Package wire carries calls between calc and the program that started it, as docs/protocol.md describes.
 // It knows the form of messages, values and tables, and none of the operations.
 //
-// Start with [Serve], whose handler gets each [Call] in a goroutine of its own.
+// Start with [Serve], whose handler gets each [Call].
 package wire
 
 import (

@@ -46,7 +46,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, greeting any, handl
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	c := &conn{handler: handler, in: bufio.NewReaderSize(in, pipeBytes), out: bufio.NewWriterSize(out, pipeBytes), stop: stop}
-	go c.takeNext(ctx)
+	go c.read(ctx)
 	<-ctx.Done()
 	c.awaitCalls()
 	if err := context.Cause(ctx); !errors.Is(err, io.EOF) {
@@ -68,9 +68,30 @@ func (c *conn) awaitCalls() {
 	})
 }
 
-// takeNext reads a call, and runs it. It is the reading that passes to a new goroutine, and not
-// the call, because waking a thread takes longer than most calls do.
-func (c *conn) takeNext(ctx context.Context) {
+// read runs each call as it reads it, because waking another thread takes longer than most calls do.
+// If one lasts, a new goroutine takes over the reading.
+func (c *conn) read(ctx context.Context) {
+	const patience = time.Millisecond
+	for {
+		call, own, err := c.nextCall(ctx)
+		if err != nil {
+			c.stop(err)
+			return
+		}
+		timer := time.AfterFunc(patience, func() { c.read(ctx) })
+		call.passReading = func() {
+			if timer.Stop() {
+				go c.read(ctx)
+			}
+		}
+		if c.answer(own, call); !timer.Stop() {
+			return
+		}
+	}
+}
+
+// nextCall returns a call with its context. It passes on the answers to callbacks that come first.
+func (c *conn) nextCall(ctx context.Context) (*Call, context.Context, error) {
 	r, err := readRequest(c.in)
 	for ; err == nil && r.Op == "return"; r, err = readRequest(c.in) {
 		if waiting, ok := c.callbacks.LoadAndDelete(r.ID); ok {
@@ -78,23 +99,19 @@ func (c *conn) takeNext(ctx context.Context) {
 		}
 	}
 	if err != nil {
-		c.stop(err)
-		return
+		return nil, nil, err
 	}
 	call := &Call{ID: r.ID, Op: r.Op, Handle: r.Handle, Args: r.Args, Received: Received{r.blobs}, conn: c, done: make(chan struct{})}
-	own, cancel := context.WithCancel(context.WithValue(ctx, callKey{}, call))
-	defer cancel()
-	call.cancel = cancel
+	ctx, call.cancel = context.WithCancel(context.WithValue(ctx, callKey{}, call))
 	if _, taken := c.calls.LoadOrStore(r.ID, call); taken {
-		c.stop(fmt.Errorf("two calls in progress have the id %d", r.ID))
-		return
+		return nil, nil, fmt.Errorf("two calls in progress have the id %d", r.ID)
 	}
-	go c.takeNext(ctx)
-	c.answer(own, call)
+	return call, ctx, nil
 }
 
 func (c *conn) answer(ctx context.Context, call *Call) {
 	defer close(call.done)
+	defer call.cancel()
 	var message net.Buffers
 	result, err := c.do(ctx, call)
 	if err == nil {

@@ -47,11 +47,12 @@ type Table struct {
 
 // Table returns the one that ref stands for.
 func (r Received) Table(ref TableRef) (*Table, error) {
+	const emptySide = 1 << 20 // the longest side of a table without cells
 	blob, err := r.Blob(ref.Blob)
 	switch most := len(blob) / (numberBytes + 1); {
 	case err != nil:
 		return nil, err
-	case ref.Rows < 0 || ref.Columns < 0 || max(ref.Rows, ref.Columns) > math.MaxInt32 || ref.Rows*ref.Columns > most:
+	case ref.Rows < 0 || ref.Columns < 0 || max(ref.Rows, ref.Columns) > max(most, emptySide) || ref.Rows*ref.Columns > most:
 		return nil, fmt.Errorf("%d bytes cannot hold a table of %d by %d", len(blob), ref.Rows, ref.Columns)
 	case ref.Names != nil && len(ref.Names) != ref.Columns:
 		return nil, fmt.Errorf("a table of %d columns has %d names", ref.Columns, len(ref.Names))
