@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/cmd/calc/internal/job"
 )
 
 func completeWorkbooks(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -39,7 +40,7 @@ func addCompletions(cmd *cobra.Command) {
 	for flag, complete := range map[string]cobra.CompletionFunc{
 		"get": completeTargets, "set": completeTargets, "by": completeTargets, "book": completeWorkbooks,
 		"minimize": completeTargets, "maximize": completeTargets, "integer": completeTargets, "binary": completeTargets,
-		"device": words("auto", "cpu", "opencl", "gpu"), "format": words("csv", "json"), "if-exists": words(ifExistsChoices[:]...),
+		"device": words("auto", "cpu", "opencl", "gpu"), "format": words("csv", "json"), "if-exists": words(job.IfExistsChoices[:]...),
 	} {
 		if cmd.Flags().Lookup(flag) != nil {
 			_ = cmd.RegisterFlagCompletionFunc(flag, complete) // fails only if the command has its own

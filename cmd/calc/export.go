@@ -23,8 +23,6 @@ type export struct {
 	ifExists string
 }
 
-var ifExistsChoices = [...]string{dbsrc.Fail: "fail", dbsrc.Replace: "replace", dbsrc.Append: "append"}
-
 func (x *export) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&x.format, "format", "", "print the results of --get alone, as `csv|json`")
@@ -38,7 +36,8 @@ func (x *export) addIfExists(cmd *cobra.Command) {
 }
 
 func (x *export) policy() dbsrc.IfExists {
-	return dbsrc.IfExists(slices.Index(ifExistsChoices[:], x.ifExists))
+	policy, _ := job.ParseIfExists(x.ifExists) // checkFlags has the error
+	return policy
 }
 
 func (x *export) wanted() bool { return x.format != "" || x.into != "" }
@@ -62,10 +61,9 @@ func (x *export) checkFlags() error {
 		return fmt.Errorf("--format %s: write csv or json", x.format)
 	case x.into != "" && (path == "" || name == "" || strings.ContainsAny(name, `/\`)):
 		return fmt.Errorf("--into %s: write FILE:TABLE", x.into)
-	case !slices.Contains(ifExistsChoices[:], x.ifExists):
-		return fmt.Errorf("--if-exists %s: write fail, replace or append", x.ifExists)
 	}
-	return nil
+	_, err := job.ParseIfExists(x.ifExists)
+	return withFlags(err)
 }
 
 // run exports one range as it is, or single cells as a row under their targets.
@@ -124,7 +122,7 @@ func (x *export) store(ctx context.Context, records [][]any) error {
 	job.Replace(t.Rows, calc.Value.String)
 	err := dbsrc.WriteTable(ctx, path, t, x.policy())
 	if err == nil && x.policy() == dbsrc.Replace { // the next workbook must not drop this one's rows
-		x.ifExists = ifExistsChoices[dbsrc.Append]
+		x.ifExists = job.IfExistsChoices[dbsrc.Append]
 	}
 	return err
 }

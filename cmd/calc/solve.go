@@ -53,7 +53,7 @@ The exit status is 1 if there is no solution to be found.`,
 	exclusive(cmd, "minimize", "maximize")
 	exclusive(cmd, "by", "sheet")
 	cmd.RunE = j.run(func(ctx context.Context, args []string) error {
-		if err := cmp.Or(j.readGoals(), j.readBetween(), withFlags(j.problem.Check()), j.check()); err != nil {
+		if err := cmp.Or(j.readGoals(), j.readBetween(), j.check()); err != nil {
 			return err
 		}
 		return withFlags(j.solve(ctx, args[0]))
@@ -62,6 +62,9 @@ The exit status is 1 if there is no solution to be found.`,
 }
 
 func (j *solveJob) check() error {
+	if err := withFlags(j.problem.Check()); err != nil {
+		return errors.New(strings.Replace(err.Error(), "--goal", "--goal TARGET=NUMBER", 1))
+	}
 	if j.output == "-" && j.json {
 		return errors.New("-o - fills standard output with the workbook, so --json cannot use it")
 	}

@@ -71,11 +71,7 @@ func (j *sweepJob) sweep(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, book.Close()) }()
-	epoch, err := book.Eval(ctx, "DATE(1904,1,1)")
-	if err != nil {
-		return err
-	}
-	load, out := watch.lap(), sweepOutcome{isRandom: !j.asked.HasPoints(), date1904: epoch.String() == "0"}
+	load, out := watch.lap(), sweepOutcome{isRandom: !j.asked.HasPoints()}
 	if err := j.withCSV(ctx, func() error { return j.compileAndRun(ctx, book, &out) }); err != nil {
 		return err
 	}
@@ -125,7 +121,8 @@ func (j *sweepJob) compileAndRun(ctx context.Context, book *calc.Book, out *swee
 	}
 	progress := &meter{w: j.cmd.ErrOrStderr(), sweep: compiled}
 	defer progress.erase()
-	j.wanted.Progress, out.rowColumns, out.countsOnly = progress.show, compiled.Columns(), j.wanted.CountsOnly
+	j.wanted.Progress = progress.show
+	out.rowColumns, out.countsOnly, out.date1904 = compiled.Columns(), j.wanted.CountsOnly, compiled.Date1904
 	out.result, err = compiled.Run(ctx, j.wanted)
 	return err
 }

@@ -20,6 +20,7 @@ from calc._errors import (
     FormulaSyntaxError,
     FunctionError,
     LimitError,
+    NoSolutionError,
     NotFoundError,
     PasswordError,
     ProcessError,
@@ -30,6 +31,9 @@ from calc._model import Model
 from calc._open import devices, functions, new, open, recalc
 from calc._options import Options
 from calc._records import Record, Records, Rows
+from calc._solve import OutputSensitivity, SensitivityResult, Solution
+from calc._summary import Estimate, OutputSummary, Point, SweepResult
+from calc._sweep import SweepOptions
 from calc._values import ErrorValue
 
 __all__ = [
@@ -42,19 +46,28 @@ __all__ = [
     "DiagnosticWarning",
     "Error",
     "ErrorValue",
+    "Estimate",
     "FormulaSyntaxError",
     "Function",
     "FunctionError",
     "LimitError",
     "Model",
+    "NoSolutionError",
     "NotFoundError",
     "Options",
+    "OutputSensitivity",
+    "OutputSummary",
     "PasswordError",
+    "Point",
     "ProcessError",
     "Record",
     "Records",
     "Rows",
+    "SensitivityResult",
+    "Solution",
     "StrictError",
+    "SweepOptions",
+    "SweepResult",
     "devices",
     "functions",
     "new",

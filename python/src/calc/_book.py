@@ -5,17 +5,27 @@ from __future__ import annotations
 import datetime as dt
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
 
 from calc._contents import contents_to_json, to_column, to_table
 from calc._errors import Diagnostic, Error, cell_error, diagnostics_of
 from calc._frames import Errors, Library, to_frame
 from calc._model import Model, Targets
-from calc._options import Settings, StrPath, absolute
+from calc._options import Settings, StrPath, absolute, locate
 from calc._records import Record, Records, Rows, html_table, record_of
 from calc._remote import Handle, Remote
+from calc._solve import (
+    SensitivityResult,
+    Solution,
+    TwoWayAxis,
+    bounds_of,
+    solution_of,
+    two_way_axis,
+)
 from calc._stream import Message
+from calc._summary import SweepResult
+from calc._sweep import Names, SweepOptions, moment_of, names_of, sweep
 from calc._values import ErrorValue, param_to_json
 
 if TYPE_CHECKING:
@@ -297,6 +307,90 @@ class Book(Remote):
         """
         return Model(self, inputs, outputs, seed, now)
 
+    # What if
+
+    def sweep(self, outputs: Names | None = None, **options: Unpack[SweepOptions]) -> SweepResult:
+        """Run many scenarios, and summarise each output. The book stays as it is.
+
+        The scenarios are ``draws``; or a ``grid``, a frame or a CSV file of ``scenarios``, or a
+        ``query``; or both, and then each of those points gets the same draws. `SweepOptions` has
+        all the options. Without outputs, they are the cells that RiskOutput marks::
+
+            result = book.sweep("NPV", draws={"Price": "normal(58,9)"}, n=100_000, seed=7)
+            result["NPV"].percentiles[5]
+        """
+        return sweep(self, outputs, options)
+
+    def sensitivity(
+        self,
+        outputs: Names,
+        *,
+        by: Names | None = None,
+        step: float = 0.1,
+        rows: TwoWayAxis | None = None,
+        columns: TwoWayAxis | None = None,
+        seed: int | None = None,
+        now: dt.date | None = None,
+    ) -> SensitivityResult:
+        """Move one input at a time, down and up, and rank them by how far the outputs go.
+
+        Args:
+            outputs: Cells, ranges, names or formulas.
+            by: The inputs. By default they are the constants on which the outputs depend.
+            step: The share of itself by which a number moves.
+            rows: With columns, asks for a two-way table instead: an input, which gets two steps
+                each way, or an input and its values, such as ``{"Price": [40, 60, 80]}``.
+            columns: The input across that table.
+            seed: As for `compile`,
+            now: and so is this.
+        """
+        axes = {"rows": two_way_axis(rows), "columns": two_way_axis(columns)}
+        args = {"outputs": names_of(outputs), "by": names_of(by), "step": float(step), **axes}
+        return SensitivityResult(self._call("sensitivity", args | moment_of(seed, now)).result)
+
+    def solve(
+        self,
+        *,
+        goals: Mapping[str, float] | None = None,
+        minimize: str | None = None,
+        maximize: str | None = None,
+        by: Names | None = None,
+        between: tuple[float | None, float | None] = (None, None),
+        subject_to: Names | None = None,
+        integer: Names | None = None,
+        binary: Names | None = None,
+        tolerance: float = 0,
+        sheet: str | None = None,
+    ) -> Solution:
+        """Find and store the values of some cells, as Excel's Goal Seek and Solver do.
+
+        If there are none to be found, it changes nothing and raises `NoSolutionError`.
+
+        Args:
+            goals: The value that each of some cells should take.
+            minimize: A cell or a formula to make least,
+            maximize: or greatest.
+            by: The cells to change. Without them, it solves the model that Solver has saved.
+            between: The bounds of those cells, of which either may be None.
+            subject_to: Constraints, such as "Used<=Stock".
+            integer: The cells that must be whole numbers,
+            binary: and those that must be 0 or 1.
+            tolerance: How far from a goal is near enough. 0 is as near as the formulas allow.
+            sheet: That of the saved model, if several have one.
+        """
+        lists = {"by": by, "subject_to": subject_to, "integer": integer, "binary": binary}
+        reply = self._edit(
+            "solve",
+            goals=[{"output": cell, "value": float(x)} for cell, x in (goals or {}).items()],
+            minimize=minimize,
+            maximize=maximize,
+            tolerance=float(tolerance),
+            sheet=sheet,
+            **bounds_of(*between),
+            **{key: names_of(names) for key, names in lists.items()},
+        )
+        return solution_of(reply.result)
+
     # Understanding it
 
     def diagnostics(self, *targets: str) -> list[Diagnostic]:
@@ -358,13 +452,3 @@ class Book(Remote):
             return None
         names = sorted((contents["names"] or {}).items())
         return html_table([["sheets", ", ".join(contents["sheets"])], *names], [self._title, ""])
-
-
-def locate(source: StrPath | bytes | IO[bytes]) -> dict[str, Any]:
-    """Return where the protocol is to find a file."""
-    if isinstance(source, str | os.PathLike):
-        return {"path": absolute(source)}
-    data = source.read() if hasattr(source, "read") else source
-    if not isinstance(data, bytes | bytearray | memoryview):
-        raise TypeError(f"give a path, bytes or a binary file, and not {type(source).__name__}")
-    return {"blob": bytes(data)}

@@ -82,6 +82,15 @@ class StrictError(Error):
     diagnostics: Sequence[Diagnostic] = ()
 
 
+class NoSolutionError(Error):
+    """`Book.solve` found no solution, and has changed nothing."""
+
+    #: "infeasible" or "unbounded", which are proven; or "not_found" or "diverged".
+    status: str = ""
+    #: The state of each, where the search came nearest.
+    constraints: Sequence[Mapping[str, Any]] = ()
+
+
 class ClosedError(Error, ValueError):
     """The book or the model has been closed."""
 

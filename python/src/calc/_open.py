@@ -6,10 +6,10 @@ import io
 import os
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-from calc._book import Book, locate
+from calc._book import Book
 from calc._contents import is_a
 from calc._errors import cell_error
-from calc._options import Options, StrPath, settings_of
+from calc._options import Options, StrPath, locate, settings_of
 from calc._process import with_process
 from calc._records import Record, Records, record_of
 from calc._remote import open_handle

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias, TypedDict
+from typing import IO, Any, NamedTuple, TypeAlias, TypedDict
 
 from calc._functions import Function, Functions, by_name
 from calc._values import normalize
@@ -72,6 +72,16 @@ def absolute(path: StrPath) -> str:
     if not os.fspath(path):
         raise ValueError("the path is empty")
     return os.path.join(os.getcwd(), os.fsdecode(path))
+
+
+def locate(source: StrPath | bytes | IO[bytes]) -> dict[str, Any]:
+    """Return where the protocol is to find a file."""
+    if isinstance(source, str | os.PathLike):
+        return {"path": absolute(source)}
+    data = source.read() if hasattr(source, "read") else source
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TypeError(f"give a path, bytes or a binary file, and not {type(source).__name__}")
+    return {"blob": bytes(data)}
 
 
 def time_to_json(time: dt.date) -> str:

@@ -27,6 +27,18 @@ type Sink struct {
 	Take func(rows [][]calc.Value) error
 }
 
+// IfExistsChoices spells what may become of a table that is there already.
+var IfExistsChoices = [...]string{dbsrc.Fail: "fail", dbsrc.Replace: "replace", dbsrc.Append: "append"}
+
+// ParseIfExists reads one of those.
+func ParseIfExists(choice string) (dbsrc.IfExists, error) {
+	i := slices.Index(IfExistsChoices[:], choice)
+	if i < 0 {
+		return dbsrc.Fail, fieldErrorf("%s %s: write fail, replace or append", Field("if_exists"), choice)
+	}
+	return dbsrc.IfExists(i), nil
+}
+
 // replaces returns the file that the sink writes anew, if any.
 func (s Sink) replaces() string {
 	if s.Table != "" {

@@ -62,7 +62,7 @@ type SolveResult struct {
 func (j *Solve) Check() error {
 	switch aims := j.Minimize+j.Maximize != "" || len(j.Goals) > 0; {
 	case aims && len(j.Inputs) == 0, !aims && len(j.Inputs) > 0 && len(j.Constraints) == 0:
-		return fieldErrorf("give the result with %s TARGET=NUMBER, %s or %s, and the cells to change with %s",
+		return fieldErrorf("give the result with %s, %s or %s, and the cells to change with %s",
 			Field("goals"), Field("minimize"), Field("maximize"), Field("by"))
 	case j.Sheet != "" && len(j.Inputs) > 0:
 		return fieldErrorf("%s and %s do not go together", Field("by"), Field("sheet"))

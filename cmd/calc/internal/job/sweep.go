@@ -31,6 +31,8 @@ type Sweep struct {
 	Grid      []calc.Axis     `json:"-"`
 	Query     *string         `json:"query"`
 	Manager   bool            `json:"scenario_manager"`
+	// Params are those of the query.
+	Params []any `json:"params"`
 	// Keep names their columns that are no inputs.
 	Keep []string `json:"keep"`
 	// GroupBy is the column by which totals go. It is kept too, if it names no cell.
@@ -79,6 +81,8 @@ func (j *Sweep) Check() error {
 type CompiledSweep struct {
 	Function  *calc.Function
 	Scenarios *calc.Scenarios
+	// Date1904 says from when the dates in a summary count.
+	Date1904 bool
 	// Warnings are the doubts about how the sweep was asked for.
 	Warnings []string
 
@@ -93,6 +97,12 @@ func (j *Sweep) Compile(ctx context.Context, book *calc.Book) (*CompiledSweep, e
 	if err := j.Check(); err != nil {
 		return nil, err
 	}
+	// Each evaluation moves the random numbers on, so what a seed gives depends on this one.
+	epoch, err := book.Eval(ctx, "DATE(1904,1,1)")
+	if err != nil {
+		return nil, err
+	}
+	c.Date1904 = epoch.String() == "0"
 	scenarios, err := j.scenarios(ctx, book)
 	if err != nil {
 		return nil, err
@@ -133,7 +143,7 @@ func (j *Sweep) points(ctx context.Context, book *calc.Book) (*calc.Scenarios, e
 	case j.CSV != nil:
 		return book.CSVScenarios(j.CSV, j.CSVFormat)
 	case j.Query != nil:
-		return book.QueryScenarios(ctx, *j.Query)
+		return book.QueryScenarios(ctx, *j.Query, j.Params...)
 	case j.Grid != nil:
 		return calc.Grid(j.Grid...)
 	case j.Manager:

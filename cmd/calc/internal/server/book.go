@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -35,6 +36,7 @@ type origin struct {
 	options  calc.Options
 	source   *dbsrc.Source
 	users    atomic.Int64
+	csvs     sync.Map // whose keys are the paths of those that were bound
 }
 
 func (o *origin) adopt(opened *calc.Book) *book {
@@ -44,7 +46,11 @@ func (o *origin) adopt(opened *calc.Book) *book {
 
 // guard has the files that the book reads, beside its own.
 func (b *book) guard() job.Guard {
-	return job.Guard{Files: slices.AppendSeq([]string{b.db}, maps.Values(b.Links()))}
+	files := slices.AppendSeq([]string{b.db}, maps.Values(b.Links()))
+	for path := range b.csvs.Range {
+		files = append(files, fmt.Sprint(path))
+	}
+	return job.Guard{Files: files}
 }
 
 // Close also closes the database, once no clone needs it.

@@ -141,6 +141,7 @@ func bindCSV(ctx context.Context, c call, b *book, args *bindArgs) error {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
+	b.csvs.Store(args.CSV.Path, nil)
 	if err := b.BindCSV(ctx, args.Target, file, format); err != nil {
 		return fmt.Errorf("%s: %w", args.CSV.Path, err)
 	}

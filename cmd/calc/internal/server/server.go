@@ -83,6 +83,11 @@ var operations = map[string]operation{
 
 	"compile": reading(compile),
 	"batch":   on(batch),
+
+	"compile_sweep": looking(compileSweep),
+	"sweep":         on(runSweep),
+	"sensitivity":   reading(sensitivity),
+	"solve":         reading(solve),
 }
 
 // Do implements [wire.Handler].
