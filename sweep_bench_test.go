@@ -141,3 +141,24 @@ func BenchmarkCall(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+// BenchmarkMillionRows is what bench/package.py compares Python's batch with.
+func BenchmarkMillionRows(b *testing.B) {
+	for _, model := range []struct {
+		name, input, output string
+		low, high           float64
+	}{{"quote", "TaxRate", "Total", 0, 0.25}, {"solar", "Price", "EquityValue", 40, 80}} {
+		b.Run(model.name, func(b *testing.B) {
+			book, err := calc.Open("examples/"+model.name+".xlsx", &calc.Options{Device: "cpu"})
+			f := compiled(b, closedAtEnd(b, book, err), []string{model.input}, model.output)
+			rows := make([][]any, 1_000_000)
+			for i := range rows {
+				rows[i] = []any{model.low + (model.high-model.low)*float64(i)/float64(len(rows))}
+			}
+			for b.Loop() {
+				_, err := f.Batch(b.Context(), rows)
+				require.NoError(b, err)
+			}
+		})
+	}
+}

@@ -42,10 +42,10 @@ func ExampleBook_Compile() {
 	// 13 on average, mostly by Region
 }
 
-func compiled(t *testing.T, book *calc.Book, inputs []string, outputs ...string) *calc.Function {
-	t.Helper()
-	f, err := book.Compile(t.Context(), inputs, outputs)
-	require.NoError(t, err)
+func compiled(tb testing.TB, book *calc.Book, inputs []string, outputs ...string) *calc.Function {
+	tb.Helper()
+	f, err := book.Compile(tb.Context(), inputs, outputs)
+	require.NoError(tb, err)
 	return f
 }
 
