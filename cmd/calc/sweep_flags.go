@@ -84,7 +84,7 @@ func (j *sweepJob) readScenarioFlags() error {
 		asked.Count = &j.count
 	}
 	if flags.Changed("sampling") {
-		asked.Sampling = sweep.Sampling(j.sampling)
+		asked.Sampling = cmp.Or(sweep.Sampling(j.sampling), sweep.MonteCarlo)
 	}
 	for _, flag := range j.grids {
 		axis, err := parseAxis("--grid", flag)

@@ -251,6 +251,7 @@ def test_results_show_as_tables_in_which_text_stays_text(shop):
         "Sales           20  14.1421   10  11   20   29   30",
         '=Sales&"<b>"' + " " * 53 + "2",
     ]
+    assert repr(shop.sweep("Sales", n=2000, counts_only=True)).endswith("numbers\nSales     2,000")
     assert "<td>14.1421</td>" in result["Sales"]._repr_html_()
     for shown in result, result['=Sales&"<b>"']:
         assert "&lt;b&gt;" in shown._repr_html_()

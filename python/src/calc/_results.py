@@ -43,7 +43,7 @@ class Tabular:
 
 def figure(value: Any) -> str:
     """Return a cell of a table for people: six digits, on one line, with no control character."""
-    if isinstance(value, float):
+    if isinstance(value, int | float) and not isinstance(value, bool):
         return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
     return "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))
 

@@ -79,6 +79,7 @@ class OutputSummary(Tabular):
             if percent in percents or percent not in _USUAL:
                 found[f"{percent:g}%"] = value
         found["max"] = self.max
+        found["numbers"] = self.numbers if self.numbers and self.mean is None else None
         for percent, mean in self.tails.items():
             found[f"mean {'below' if percent < 50 else 'above'} {percent:g}%"] = mean
         found |= {"probability": self.probability, "errors": self.errors or None}
