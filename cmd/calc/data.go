@@ -27,17 +27,17 @@ type inputs struct {
 }
 
 func (in *inputs) addFlags(cmd *cobra.Command, options *calc.Options) {
-	flags := cmd.Flags()
+	flags, csv := cmd.Flags(), &in.format
 	flags.StringVar(&in.db, "db", "", "the SQLite `file` that SQL() and --bind read")
 	flags.StringArrayVar(&in.binds, "bind", nil, "fill a cell, name or table from a query: `TARGET=QUERY`")
 	flags.StringArrayVar(&in.csvs, "csv", nil, "fill a cell, name or table from a CSV file: `TARGET=FILE`")
 	flags.BoolVar(&options.Grow, "grow", false, "insert or delete rows so that a table or a named range fits its --bind or --csv")
 	flags.IntVar(&options.Limits.QueryRows, "max-rows", 0, "the most rows that a query may return (default 50 million)")
-	flags.StringVar(&in.format.Encoding, "encoding", "", "the `encoding` of CSV input, such as windows-1252 (default UTF-8)")
-	flags.StringVar(&in.format.Separator, "separator", "", "the `character` between the fields of CSV input, or tab (default: found from the file)")
-	flags.StringVar(&in.format.Decimal, "decimal", "", "the decimal `mark` of CSV input, . or , (default: found from the file)")
-	flags.StringVar(&in.format.DateOrder, "date-order", "", "the `order` of dates in CSV input, mdy or dmy (default: found from the file)")
-	flags.StringArrayVar(&in.format.TextColumns, "text-column", nil, "keep a column of CSV input as text: its `header`, * for all, or FILE=HEADER")
+	flags.StringVar(&csv.Encoding, "encoding", "", "the `encoding` of CSV input, such as windows-1252 (default UTF-8)")
+	flags.StringVar(&csv.Separator, "separator", "", "the `character` between the fields of CSV input, or tab (default: found from the file)")
+	flags.StringVar(&csv.Decimal, "decimal", "", "the decimal `mark` of CSV input, . or , (default: found from the file)")
+	flags.StringVar(&csv.DateOrder, "date-order", "", "the `order` of dates in CSV input, mdy or dmy (default: found from the file)")
+	flags.StringArrayVar(&csv.TextColumns, "text-column", nil, "keep a column of CSV input as text: its `header`, * for all, or FILE=HEADER")
 	flags.BoolVar(&in.skipHeader, "skip-header", false, "do not write the header of a --csv file as its first row")
 }
 
