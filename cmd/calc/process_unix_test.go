@@ -35,7 +35,7 @@ func checkTranscripts(t *testing.T, page string) {
 			if want == "" {
 				require.NoError(t, err, line)
 			}
-			got = regexp.MustCompile(`(?m)^go: .*\n`).ReplaceAll(got, nil) // modules being downloaded
+			got = regexp.MustCompile(`(?m)^go: .*\n| +$`).ReplaceAll(got, nil) // modules being downloaded, and padding
 			assert.Equal(t, strings.TrimSpace(want), strings.TrimSpace(string(got)), line)
 		}
 	}
@@ -51,13 +51,16 @@ func TestTheCommandsOfTheREADME(t *testing.T) {
 	assert.Contains(t, readme, "\ngo test ./...\n")
 }
 
+// Each page starts with the examples alone, which a release archive has too.
 func TestTheCommandsOfTheManual(t *testing.T) {
-	pages := contents(t, "../../docs/cli.md") + contents(t, "../../docs/limits.md") + contents(t, "../../docs/sweep.md") +
-		contents(t, "../../docs/risk.md") + contents(t, "../../docs/portfolios.md") + contents(t, "../../docs/sensitivity.md")
-	solar := contents(t, "../../examples/solar.xlsx")
-	besideQuote(t)
-	create(t, "solar.xlsx", solar)
-	checkTranscripts(t, pages)
+	for name := range strings.FieldsSeq("auditing cli diagnostics limits locales portfolios risk sensitivity solve sweep") {
+		t.Run(name, func(t *testing.T) {
+			page, examples := contents(t, "../../docs/"+name+".md"), t.TempDir()
+			require.NoError(t, os.CopyFS(examples, os.DirFS("../../examples")))
+			t.Chdir(examples)
+			checkTranscripts(t, page)
+		})
+	}
 }
 
 const bigSave = "calc recalc quote.xlsx --device cpu --set 'D1:E100000==ROW()/7' -o out/quote.xlsx"

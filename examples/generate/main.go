@@ -21,7 +21,7 @@ func main() {
 		log.Fatal("usage: generate DIRECTORY")
 	}
 	for name, layOut := range map[string]func(*layout){
-		"quote.xlsx": quote, "solar.xlsx": solar, "report/template.xlsx": report, "invoice/template.xlsx": invoice,
+		"quote.xlsx": quote, "basket.xlsx": basket, "solar.xlsx": solar, "report/template.xlsx": report, "invoice/template.xlsx": invoice,
 	} {
 		l := &layout{File: excelize.NewFile()}
 		layOut(l)
