@@ -97,6 +97,9 @@ func TestVerify(t *testing.T) {
 }
 
 func TestVerifySkipsChanceAndTheClockBehindAText(t *testing.T) {
+	if testing.Short() {
+		t.Skip("an integral of random numbers runs to its limit")
+	}
 	book := bookOf(t, &calc.Options{Now: func() time.Time { return time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC) }}, typed{
 		"A1:A99": "=ROW()", "B1": `=INDIRECT("Drawn")`, "B2": "=B1*2", "B3": `=INDIRECT("B2")`, "B4": `=INDIRECT("Dated")`,
 		"C1": "x*RAND()", "B5": "=INTEGRATE(C1,0,1)", "C2": "=TODAY()", "B6": `=INDIRECT("C2")`, "B7": `=INDIRECT("A7")`,

@@ -168,6 +168,9 @@ func TestASweepIsHeldToTheMemoryLimit(t *testing.T) {
 }
 
 func TestWhatDescribesFormulasIsHeldToTheMemoryLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills the memory limit")
+	}
 	f, long := excelize.NewFile(), "LEN(B1"+strings.Repeat(`&"`+strings.Repeat("x", 250)+`"`, 24)+")"
 	for row := 1; row <= 6000; row++ { // stored results that are wrong
 		require.NoError(t, f.SetCellValue("Sheet1", fmt.Sprint("A", row), 7))
@@ -186,6 +189,9 @@ func TestWhatDescribesFormulasIsHeldToTheMemoryLimit(t *testing.T) {
 }
 
 func TestTracingIsHeldToTheMemoryLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills the memory limit")
+	}
 	sum := "=A2"
 	for row := 3; row < 200; row++ {
 		sum += fmt.Sprint("+A", row)

@@ -83,7 +83,7 @@ func sameScenarios(t *testing.T, text string, options core.Options) (core.Plan, 
 
 // Package sheettest checks the same of every formula in the functions' own tests.
 func TestSweepsAndBlocksCompileTheSameFormulas(t *testing.T) {
-	for _, text := range formulasWithFastForms {
+	for _, text := range sheettest.Sample(formulasWithFastForms) {
 		assert.Equal(t, [3]int{core.Vector: loanRows}, sameResults(t, loans(), filledDown(text), loanRows, core.Options{}), text)
 		plan, ran := sameScenarios(t, text, core.Options{})
 		assert.Empty(t, plan.Interpreted, text)

@@ -12,6 +12,9 @@ import (
 )
 
 func TestChainsOfNamesDoNotOverflowTheStack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the chains must be long")
+	}
 	defer debug.SetMaxStack(debug.SetMaxStack(256 << 20)) // a quarter of Go's own limit
 	for _, tc := range []struct {
 		rule       string

@@ -216,7 +216,7 @@ func randomFormulasAgree(t *testing.T, seed uint64, count int, options core.Opti
 
 func TestVectorExecutorAgreesWithInterpreter(t *testing.T) {
 	for seed := range *seeds {
-		randomFormulasAgree(t, seed, 500, core.Options{}, core.Vector)
+		randomFormulasAgree(t, seed, sheettest.Fewer(500), core.Options{}, core.Vector)
 	}
 }
 

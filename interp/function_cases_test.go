@@ -101,7 +101,7 @@ func checkAllCompile(t *testing.T, formulas ...string) {
 	t.Helper()
 	onEachExecutor(t, func(t *testing.T, options core.Options) {
 		t.Helper()
-		for _, formula := range formulas {
+		for _, formula := range sheettest.Sample(formulas) {
 			t.Run(formula, func(t *testing.T) {
 				plan, recalculated := checkCases(t, sheettest.Cells{"Z1": "=" + formula, "X1": `=A3&"-"&A2`}, options)
 				assert.Empty(t, plan.Whole)

@@ -177,6 +177,9 @@ func TestScenariosThatChangeWhatIsRead(t *testing.T) {
 }
 
 func TestALongChainCompilesWithoutRecursion(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the chain must be long")
+	}
 	onEachExecutor(t, func(t *testing.T, options core.Options) {
 		t.Helper()
 		f := compileCells(t, sheettest.Cells{"X1": "=A1", "X2:X30000": "=X1+$A$2+ROW()", "Z1": "=X30000"}, options)

@@ -62,7 +62,7 @@ func (e editor) expand(template string, col, row int) string {
 
 func TestIncrementalAgreesWithFull(t *testing.T) {
 	const everything = "A1:Z150"
-	for seed := range uint64(16) {
+	for seed := range uint64(sheettest.Fewer(16)) {
 		e := editor{rand.New(rand.NewPCG(seed, 0))}
 		engine := sheettest.New(t, nil, core.Options{Threads: 3})
 		var history []cells

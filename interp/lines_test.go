@@ -101,7 +101,7 @@ func (p placement) apply(t *testing.T, engine core.Engine, apart bool) {
 }
 
 func TestLinesOfCopiesAgreeWithSeparateFormulas(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(sheettest.Fewer(12)) {
 		m := modeller{editor{rand.New(rand.NewPCG(seed, 1))}, seed%3 > 0}
 		everything := m.cell(0, 0).Rect().Union(m.cell(modelItems, modelPeriods).Rect()).String()
 		engine, separate := sheettest.New(t, nil, core.Options{Threads: 3}), sheettest.New(t, nil, core.Options{ScalarOnly: true})

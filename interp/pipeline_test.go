@@ -69,7 +69,7 @@ func pipelinesAgree(t *testing.T, seed uint64, count, rows int, options core.Opt
 
 func TestPipelinesAgreeWithInterpreter(t *testing.T) {
 	for seed := range uint64(3) {
-		pipelinesAgree(t, seed, 300, 300, core.Options{}, core.Vector)
+		pipelinesAgree(t, seed, sheettest.Fewer(300), 300, core.Options{}, core.Vector)
 	}
 	pipelinesAgree(t, 3, 40, 9000, core.Options{}, core.Vector)
 	t.Run("device", func(t *testing.T) {
@@ -82,7 +82,7 @@ func TestLongPipelinesAreExact(t *testing.T) {
 	const rows = 40_000
 	m := formulaMaker{rand.New(rand.NewPCG(7, 2)), rows}
 	cells := m.messyColumns()
-	for _, text := range []string{
+	for _, text := range sheettest.Sample([]string{
 		`=FILTER(D:D,A:A>2)`,
 		`=FILTER(A1:D§,ISNUMBER(C1:C§))`,
 		`=SUM(FILTER(A1:A§,A1:A§>14))`,
@@ -94,7 +94,7 @@ func TestLongPipelinesAreExact(t *testing.T) {
 		`=MAX(SCAN(,A1:A§,MAX)-A1:A§)`,
 		`=SCAN(,FILTER(C1:C§,NOT(ISERROR(C1:C§))*ISNUMBER(C1:C§)),MIN)`,
 		`=REDUCE(5,FILTER(A1:A§,A1:A§>0),LAMBDA(a,b,IF(b>3,a+INT(b),a)))`,
-	} {
+	}) {
 		text = strings.ReplaceAll(text, "§", strconv.Itoa(rows))
 		t.Run(text, func(t *testing.T) {
 			assert.Equal(t, 1, sameResults(t, cells, []string{text}, rows, core.Options{})[core.Vector])

@@ -22,7 +22,7 @@ import (
 func TestSmallReportsAreInterpretedWithoutCopyingColumns(t *testing.T) {
 	const rows, reportRows, reportCols = 30_000, 20, 12
 	const mostBytes = 8.0 // it takes under 3
-	for _, text := range []string{
+	for _, text := range sheettest.Sample([]string{
 		"SUMPRODUCT(([C]>$E$#+F$1)*([C]-$E$#-F$1))",
 		`SUMPRODUCT(([A]<>"c")*[C]*(1+$E$#/100)*F$1)`,
 		"SUM(IF([C]>$E$#,ROUND([C]/F$1,2)))",
@@ -31,7 +31,7 @@ func TestSmallReportsAreInterpretedWithoutCopyingColumns(t *testing.T) {
 		"SUMPRODUCT(--([C]*$E$#>F$1*20),[B])",
 		`AVERAGE(IF([C]>$E$#+F$1,[C]-$E$#-F$1,""))`,
 		`SUM(IFERROR(([C]>F$1)*([C]-$E$#)*[D],""))`,
-	} {
+	}) {
 		cells := sales(rows)
 		cells["F1:Q1"], cells["D2:D30001"] = "=COLUMN()", `=IF(MOD(ROW(),700),1,"n/a")`
 		for row := 2; row < 2+reportRows; row++ {

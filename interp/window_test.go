@@ -124,6 +124,7 @@ func TestArraysOfMovingRangesAgree(t *testing.T) {
 // columnsAreNear fills formulas down, and compares them with the interpreter.
 func columnsAreNear(t *testing.T, data cells, formulas []string, rows int) {
 	t.Helper()
+	formulas = sheettest.Sample(formulas)
 	var results [2]*grid.Sheet
 	for i, options := range []core.Options{{ScalarOnly: true}, {}} {
 		engine := sheettest.New(t, data, options)

@@ -188,6 +188,9 @@ func TestDrawsHaveTheirExactMomentsAndQuantiles(t *testing.T) {
 
 // A device draws by itself only without rows, and after the sample.
 func TestADeviceMakesTheSameDraws(t *testing.T) {
+	if testing.Short() {
+		t.Skip("kernels take long to build")
+	}
 	const n = 1<<15 + 9000
 	draws, outputs := allDraws()
 	for _, sampling := range []sweep.Sampling{sweep.MonteCarlo, sweep.LatinHypercube, sweep.Sobol} {

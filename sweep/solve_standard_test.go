@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/calc/calc/internal/sheettest"
 	"github.com/calc/calc/interp"
 	"github.com/calc/calc/sweep"
 	"github.com/calc/calc/xlsx"
@@ -98,7 +99,7 @@ func TestStandardProblemsReachTheirOptima(t *testing.T) {
 	archive, err := txtar.ParseFile("testdata/standard.txt")
 	require.NoError(t, err)
 	require.Len(t, archive.Files, 25)
-	for _, file := range archive.Files {
+	for _, file := range sheettest.Sample(archive.Files) {
 		t.Run(file.Name, func(t *testing.T) { puzzleOf(t, string(file.Data)).check(t) })
 	}
 }

@@ -43,7 +43,7 @@ func TestMessyData(t *testing.T) {
 		manyCopies := newTemplate(c, size{200 + int(seed%4)*50, 56, 100, 1}, seed)
 		manyRows := newTemplate(c, size{4200, 6, 4200, 1}, seed)
 		manyOfBoth := newTemplate(c, size{4200, 400, 400, 1}, seed)
-		for _, s := range slices.Concat(c.idioms...) {
+		for _, s := range sheettest.Sample(slices.Concat(c.idioms...)) {
 			t.Run(fmt.Sprint(s, "/seed", seed), func(t *testing.T) {
 				rng := rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(s.String())))))
 				if wholeColumn.MatchString(s.text) {

@@ -140,7 +140,7 @@ func Eval(tb testing.TB, cells Cells, text string) string {
 	return Value(tb, New(tb, cells, core.Options{}), text).String()
 }
 
-// Run checks each case over the same cells, by [Agrees], and then by [CompareExecutors].
+// Run checks each case over the same cells, by [Agrees], and then a [Sample] of them by [CompareExecutors].
 func Run(t *testing.T, cells Cells, cases []Case, setup ...func(*model.Book)) Coverage {
 	t.Helper()
 	engine, formulas := New(t, cells, core.Options{}, setup...), make([]string, len(cases))
@@ -148,7 +148,27 @@ func Run(t *testing.T, cells Cells, cases []Case, setup ...func(*model.Book)) Co
 	for i, c := range cases {
 		formulas[i] = c.Formula
 	}
-	return CompareExecutors(t, engine, formulas)
+	return CompareExecutors(t, engine, Sample(formulas))
+}
+
+// Sample returns all the cases, or under -short every seventh. The race detector
+// runs with -short, is ten times as slow, and learns little from more of a kind.
+func Sample[T any](cases []T) (sample []T) {
+	if !testing.Short() {
+		return cases
+	}
+	for run := range slices.Chunk(cases, 7) { // a prime, so as not to keep step with nested loops
+		sample = append(sample, run[len(run)/2])
+	}
+	return sample
+}
+
+// Fewer returns how many random cases to try: n, or under -short a quarter of them.
+func Fewer(n int) int {
+	if testing.Short() {
+		return (n + 3) / 4
+	}
+	return n
 }
 
 // Check checks each case on an existing workbook, by [Agrees] alone.

@@ -55,7 +55,11 @@ func TestOpRules(t *testing.T) {
 }
 
 func TestBatchAgreesWithScalar(t *testing.T) {
-	a, b, c := vectortest.Operands(rand.New(rand.NewPCG(5, 6)), 60001)
+	lanes := 60001
+	if testing.Short() {
+		lanes = 6001
+	}
+	a, b, c := vectortest.Operands(rand.New(rand.NewPCG(5, 6)), lanes)
 	for i := range len(a) / 2 { // some kernels have a loop for runs of ordinary numbers
 		if i%23 != 0 {
 			x := float64(i)

@@ -95,7 +95,8 @@ func TestSamples(t *testing.T) {
 }
 
 func TestRombergHalvesLongEnoughForARoot(t *testing.T) {
-	sheettest.Run(t, nil, []sheettest.Case{
+	// Each case takes millions of points, too many to repeat in every lane of every executor.
+	sheettest.Check(t, sheettest.New(t, nil, core.Options{}), []sheettest.Case{
 		{"which converges slowly", `ROUND(INTEGRATE("SQRT(x)",0,1,,"romberg")*3,9)`, `2`},
 		{"but not for poles that cancel", `INTEGRATE("1/(x^2-2)*x",-2,2,,"romberg")`, `#NUM!`},
 	})

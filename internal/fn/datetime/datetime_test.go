@@ -81,7 +81,7 @@ func TestWorkdaysAgreeWithWalking(t *testing.T) {
 	const monday = 45355
 	random := rand.New(rand.NewPCG(1, 2))
 	var cases []sheettest.Case
-	for range 300 {
+	for range sheettest.Fewer(300) {
 		weekend, start, n := fmt.Sprintf("%07b", random.IntN(127)), monday+random.IntN(14), 1+random.IntN(20)
 		holidays, direction := []int{start + random.IntN(9), start - random.IntN(9)}, 1-2*random.IntN(2)
 		end := start

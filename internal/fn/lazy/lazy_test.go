@@ -288,6 +288,7 @@ func TestLazyArraysAgreeWithPlainOnes(t *testing.T) {
 func agree(t *testing.T, m *maker, formulas, keys int, formula func(*maker) string) {
 	t.Helper()
 	const firstColumn = 6
+	formulas = sheettest.Fewer(formulas)
 	cells, texts, isWindow := m.table(keys), make([]string, formulas), make([]bool, formulas)
 	for i := range texts {
 		texts[i] = "=" + formula(m)

@@ -49,7 +49,7 @@ func TestProgramsAgreeWithPlainArrays(t *testing.T) {
 		for _, edits := range []sheettest.Cells{{}, {"A7": "", "B7": "ant", "B9": ""}, {"A3": "3", "B3": "TRUE", "C5": "bee", "A7": "Ant"}} {
 			sheettest.Set(t, plain, edits)
 			sheettest.Set(t, fast, edits)
-			for _, text := range elementwise() {
+			for _, text := range sheettest.Sample(elementwise()) {
 				for i := 0; strings.Contains(text, "?"); i++ {
 					operand := fmt.Sprintf("%[1]c1:%[1]c%[2]d", 'A'+i, rows)
 					if i > 0 && rng.IntN(3) == 0 {

@@ -36,7 +36,7 @@ func TestExtremeArguments(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, family := range library.Families() {
 		for _, f := range family.Funcs {
-			for range min(len(f.Params), 1) * callsPerFunction {
+			for range min(len(f.Params), 1) * sheettest.Fewer(callsPerFunction) {
 				text, before := extremeCall(random, f), allocated()
 				finish(t, engine, text)
 				assert.Less(t, allocated()-before, uint64(mostBytes), text)

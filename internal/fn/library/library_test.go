@@ -29,7 +29,11 @@ func TestExamples(t *testing.T) {
 			}
 		}
 	}
-	for executor, results := range sheettest.Run(t, nil, cases) {
+	coverage := sheettest.Run(t, nil, cases)
+	if testing.Short() {
+		return // only a sample ran on the fast executors
+	}
+	for executor, results := range coverage {
 		unrun := slices.DeleteFunc(slices.Clone(fast), func(name string) bool {
 			// These need cells or have no operand, so package interp tries them.
 			return results[name] > 0 || slices.Contains([]string{"COUNTA", "RAND", "SUMIF", "SUMIFS"}, name)
