@@ -53,7 +53,7 @@ func TestTheCommandsOfTheREADME(t *testing.T) {
 
 // Each page starts with the examples alone, which a release archive has too.
 func TestTheCommandsOfTheManual(t *testing.T) {
-	for name := range strings.FieldsSeq("auditing cli diagnostics limits locales portfolios risk sensitivity solve sweep") {
+	for name := range strings.FieldsSeq("auditing cli diagnostics limits locales migrating portfolios risk sensitivity solve sweep") {
 		t.Run(name, func(t *testing.T) {
 			page, examples := contents(t, "../../docs/"+name+".md"), t.TempDir()
 			require.NoError(t, os.CopyFS(examples, os.DirFS("../../examples")))
