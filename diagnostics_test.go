@@ -268,3 +268,12 @@ func TestTheErrorsOfADataTableNameIt(t *testing.T) {
 	_, err = book.Recalc(t.Context())
 	assert.Regexp(t, `^What!B5:C7: in a scenario of this data table, What![YZ]\d+: spilled ranges`, err)
 }
+
+func TestADoubtAboutAnInputBearsOnItsReaders(t *testing.T) {
+	for _, typedIn := range []string{"'5", "2/3/2023"} {
+		book := bookOf(t, &calc.Options{Strict: true}, typed{"A1": "1", "B1": "=SUM(A1:A2)", "C1": "=1+1"})
+		require.NoError(t, book.Enter("A1", typedIn))
+		require.ErrorAs(t, errorOf(book.Get("B1")), new(*calc.StrictError), typedIn)
+		assert.Equal(t, "2", shown(t, book, "C1"))
+	}
+}
