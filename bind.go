@@ -80,7 +80,7 @@ func (b *Book) BindRows(ctx context.Context, target string, rows any) error {
 		if !isFrame {
 			return b.session.ConvertRows(ctx, rows)
 		}
-		return b.fetchHeaded(to, frame.Columns, frame.WantsHeader, func(withHeader bool) (*tabular.Table, error) {
+		return b.fetchHeaded(to, frame.Columns, len(frame.Header) > 0, func(withHeader bool) (*tabular.Table, error) {
 			if withHeader {
 				frame = frame.UnderHeader()
 			}

@@ -45,15 +45,15 @@ type Frame struct {
 	Rows    int
 	// At returns a cell as calc.Book.Set takes it.
 	At func(row, col int) any
-	// WantsHeader has the columns' names written first, as those of a CSV file are, unless the target has headers to match.
-	WantsHeader bool
+	// Header, if it has cells, is written first as that of a CSV file is: unless the target has headers to match.
+	Header []any
 }
 
-// UnderHeader returns the frame with the names of its columns as a first row.
+// UnderHeader returns the frame with its header as a first row.
 func (f Frame) UnderHeader() Frame {
 	return Frame{Columns: f.Columns, Rows: f.Rows + 1, At: func(row, col int) any {
 		if row == 0 {
-			return f.Columns[col]
+			return f.Header[col]
 		}
 		return f.At(row-1, col)
 	}}

@@ -142,6 +142,11 @@ def test_strict_raises_instead():
     with pytest.raises(calc.StrictError) as raised:
         book["A1"]
     assert raised.value.diagnostics[0].code == "cycle"
+    book["A1:A2"] = 1
+    book.set_formula("B1", "=SUM(A1:A2)")
+    book["A1"] = "5"
+    with pytest.raises(calc.StrictError, match="text"):
+        book["B1"]
 
 
 def test_options_reach_the_engine(command):

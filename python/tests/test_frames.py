@@ -12,6 +12,7 @@ import calc
 from calc import ErrorValue
 
 DAY = dt.datetime(2024, 2, 29, 6)
+FAR = dt.datetime(2050, 7, 1)
 COLUMNS = {
     "number": [0.1, None, 3.0],
     "whole": [1, None, 2**53],
@@ -56,6 +57,11 @@ def test_every_kind_of_frame_gives_the_same_cells(book, make):
         (np.array(["a", "bc"]), ["a", "bc"]),
         (np.arange(4.0)[::2], [0, 2]),
         (pd.Series([DAY, None]).dt.tz_localize("Asia/Tokyo"), [DAY, None]),
+        (pd.Series([FAR, None]).dt.tz_localize("Europe/Berlin"), [FAR, None]),
+        (pl.Series([FAR, None]).dt.replace_time_zone("Europe/Berlin"), [FAR, None]),
+        (pd.Series([FAR, None]).dt.to_period("M"), [FAR, None]),
+        (pd.Series([FAR, None]).dt.to_period("M").astype("category"), [FAR, None]),
+        (pl.Series([0.1, None], dtype=pl.Float32), [0.1, None]),
         (pd.Series([1, "a"], dtype="category"), [1, "a"]),
         (pl.Series([DAY.date(), None]), [DAY.replace(hour=0), None]),
         (pl.Series([Decimal("0.30"), None]), [0.3, None]),
@@ -75,8 +81,14 @@ def test_an_identifier_is_never_rounded(book, make):
 
 
 def test_a_named_index_is_a_column(book):
-    book.bind("A1", pd.DataFrame({"k": ["a", "a"], "x": [1, 2]}).groupby("k").sum())
-    assert book["A1:B2"] == [["k", "x"], ["a", 3]]
+    frame = pd.DataFrame({"k": ["a", "a"], 2024: [1, 2]})
+    for data in frame.groupby("k").sum(), frame.groupby("k")[2024].sum():
+        book.bind("A1:C3", data)
+        assert book["A1:C2"] == [["k", 2024, None], ["a", 3, None]]
+    book.bind("A1:C3", frame.groupby("k").agg({"k": "count"}))
+    assert book["A2:C2"] == [["a", 2, None]]
+    book.bind("A1:C3", frame.set_index("k", drop=False))
+    assert book["A2:C2"] == [["a", 1, None]]
 
 
 def test_named_columns_are_never_taken_by_position(sales):

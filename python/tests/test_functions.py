@@ -25,6 +25,11 @@ def test_ranges_and_spills():
     assert book["D1#"] == [[True, None], [1, "a"]]
 
 
+def test_a_column_of_one_row_can_stay_rows(sales):
+    book = calc.open(sales.to_bytes(), functions={"N_ROWS": Function(len, rows=[0])})
+    assert book.eval("=N_ROWS(Sales[Item])") == 1
+
+
 def test_error_values():
     functions = {
         "PLAIN": margin,

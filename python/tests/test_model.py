@@ -1,6 +1,7 @@
 import datetime as dt
 import pickle
 import random
+import sqlite3
 
 import pytest
 
@@ -52,7 +53,30 @@ def test_a_pickle_has_the_same_contents_clock_and_random_numbers(book):
     book["B1"] = 0
     copy = pickle.loads(pickle.dumps(model))
     first, second = model.batch([1, 1]), model.batch([1, 1])
-    assert [copy.batch([1, 1]), copy.batch([1, 1])] == [first, second]
-    assert len({row[0] for row in first + second}) == 4
+    assert copy.batch([1] * 4, numbers=range(4)) == first + second
     assert first[0][0] > 100
-    assert model.batch([1, 1], numbers=[3, 0]) == [second[1], first[0]]
+    others = [pickle.loads(pickle.dumps(model)).batch([1])[0] for _ in range(2)]
+    assert len({row[0] for row in first + second + others}) == 6
+
+
+def test_a_copy_notices_that_the_database_has_changed(tmp_path):
+    db = sqlite3.connect(tmp_path / "data.db", isolation_level=None)
+    db.executescript("CREATE TABLE t(x); INSERT INTO t VALUES(30)")
+    book = calc.new(db=tmp_path / "data.db")
+    book["A1"] = 1
+    book.set_formula("B1", '=SQL("SELECT x FROM t")*A1')
+    pickles = pickle.dumps(book.compile("A1", "B1")), pickle.dumps(book)
+    assert pickle.loads(pickles[0])(2) == 60
+    db.execute("UPDATE t SET x = 31")
+    db.close()
+    with pytest.raises(calc.Error, match="Sheet1!B1: a copy gives another result"):
+        pickle.loads(pickles[0])(2)
+    with pytest.warns(calc.DiagnosticWarning, match="another result"):
+        assert pickle.loads(pickles[1])["B1"] == 31
+
+
+@pytest.mark.filterwarnings("ignore::calc.DiagnosticWarning")
+def test_a_strict_book_with_a_doubt_elsewhere_has_copies():
+    book = calc.new(strict=True)
+    book.set_formula("A1", "=A1")
+    assert pickle.loads(pickle.dumps(book.compile("B1", "=B1*2")))(2) == 4

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
 
 from calc._contents import contents_to_json, to_column, to_table
-from calc._errors import Diagnostic, Error, cell_error, diagnostics_of
+from calc._errors import Diagnostic, Error, cell_error, diagnostics_of, warn
 from calc._frames import Errors, Library, to_frame
 from calc._model import Model, Targets
 from calc._options import Settings, StrPath, absolute, locate
@@ -26,7 +26,7 @@ from calc._solve import (
 from calc._stream import Message
 from calc._summary import SweepResult
 from calc._sweep import Names, SweepOptions, moment_of, names_of, sweep
-from calc._values import ErrorValue, param_to_json
+from calc._values import ErrorValue, label_to_json, param_to_json
 
 if TYPE_CHECKING:
     import openpyxl
@@ -55,8 +55,8 @@ class Book(Remote):
     """A workbook in memory, which `open` and `new` make.
 
     A target is a cell, range, name or table as a formula would spell it: "B2" (on the first
-    sheet), "'Q1 data'!A1:C9", "TaxRate" or "Sales[Amount]". No result is ever stale, for reading
-    and saving first calculate whatever is out of date.
+    sheet), "'Q1 data'!A1:C9", "TaxRate" or "Sales[Amount]". Reading and saving first calculate
+    whatever edits have put out of date. To follow a database or the clock, call `recalc`.
 
     Threads take turns at a book. For work in parallel, give each a `clone`.
     """
@@ -64,6 +64,9 @@ class Book(Remote):
     def __init__(self, handle: Handle, settings: Settings, title: str) -> None:
         super().__init__(handle, settings)
         self._title = title
+
+    def _doubt_copy(self, diagnostic: Diagnostic) -> None:
+        warn([diagnostic])
 
     def _edit(self, op: str, **args: Any) -> Message:
         self._attach()  # while the snapshot is still good
@@ -191,7 +194,9 @@ class Book(Remote):
         written as a first row, unless they are skipped. If the data does not fit, or would
         overwrite formulas, nothing changes.
         """
-        self._edit("bind", target=target, table=to_table(data), skip_header=skip_header)
+        table = to_table(data)
+        header = [] if skip_header else [label_to_json(label) for label in table.labels]
+        self._edit("bind", target=target, table=table, header=header)
 
     def bind_csv(
         self,

@@ -7,11 +7,14 @@ from __future__ import annotations
 
 import dataclasses
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from calc._table import BLANK, BOOL, DATE, DURATION, NUMBER, TEXT, Table
 from calc._values import EXACT, to_json
+
+_FAR_YEAR = 2038  # from which Arrow knows no summer time
 
 
 def is_a(value: object, module: str, name: str) -> bool:
@@ -28,14 +31,16 @@ def contents_to_json(contents: Any) -> Any:
     """Return what a cell or a range is set to: a value, a list of them, or rows."""
     if not _is_collection(contents):
         return to_json(contents[()] if is_a(contents, "numpy", "ndarray") else contents)
-    if isinstance(contents, Iterator):
-        contents = list(contents)
-    if _is_flat(contents):
+    if _is_flat(contents := _listed(contents)):
         return {"list": to_column(contents)}
     table = to_table(contents)
     if table.names is not None:  # which would be taken by position, whatever their names
         raise TypeError("data with named columns must be bound, and not set; or give its rows")
     return {"table": table}
+
+
+def _listed(data: Any) -> Any:
+    return list(data) if isinstance(data, Iterator | ValuesView | KeysView) else data
 
 
 def _is_flat(data: Any) -> bool:
@@ -59,17 +64,24 @@ def to_table(data: Any, wanted: Sequence[str] | None = None) -> Table:
 
     If its columns have names, only those that are wanted are taken, in that order.
     """
-    if isinstance(data, Iterator):
-        data = list(data)
+    data = _listed(data)
+    if is_a(data, "pandas", "Series") and wanted is None and any(data.index.names):
+        data = data.to_frame()
     if named := _named_columns(data):
-        names, columns = [str(name) for name, _ in named], [column for _, column in named]
+        labels, columns = zip(*named, strict=True)
+        names, rows = [str(label) for label in labels], len(columns[0])
         if wanted is not None:
-            names, columns = list(wanted), [columns[_find(name, names)] for name in wanted]
-        return _of_columns(names, columns, rows=len(named[0][1]))
+            return _of_columns(list(wanted), [columns[_find(name, names)] for name in wanted], rows)
+        table = _of_columns(names, list(columns))
+        table.labels = labels
+        return table
+    if is_a(data, "pandas", "DataFrame"):  # with no columns
+        data = []
     if _is_flat(data):
         return to_column(data) if len(data) else _of_columns(None, [[] for _ in wanted or ()])
     if is_a(data, "numpy", "ndarray") and data.ndim == 2:
-        return _of_columns(None, list(sys.modules["numpy"].ma.asarray(data.T, order="C")))
+        data = data.A if is_a(data, "numpy", "matrix") else data
+        return _of_columns(None, list(data.T))
     if isinstance(data, Sequence):
         return Table.from_rows([_row_of(item) for item in data])
     raise TypeError(f"a {type(data).__name__} is no table; give a frame, columns by name, or rows")
@@ -93,8 +105,8 @@ def _named_columns(data: Any) -> list[tuple[Any, Any]]:
     if is_a(data, "pandas", "DataFrame"):
         if data.columns.nlevels > 1:
             raise TypeError("the frame's columns have several levels; flatten them")
-        levels = [name for name in data.index.names if name is not None and name not in data]
-        return [*((name, data.index.get_level_values(name)) for name in levels), *data.items()]
+        levels = map(data.index.get_level_values, range(data.index.nlevels))
+        return [*((i.name, i) for i in levels if _is_own_column(i, data)), *data.items()]
     if isinstance(data, Mapping):
         return [(name, _sized(name, column)) for name, column in data.items()]
     if fields := _fields_of(data):
@@ -109,10 +121,16 @@ def _named_columns(data: Any) -> list[tuple[Any, Any]]:
     return []
 
 
+def _is_own_column(level: Any, frame: Any) -> bool:
+    """Say whether a level of a pandas index has a name, and values that no column repeats."""
+    is_repeated = level.name in frame and list(level) == list(frame[level.name])
+    return level.name is not None and not is_repeated
+
+
 def _sized(name: object, column: Any) -> Any:
     if not _is_collection(column) or isinstance(column, Mapping | set | frozenset):
         raise TypeError(f"column {name!r} is a {type(column).__name__}, and not a list of values")
-    return list(column) if isinstance(column, Iterator) else column
+    return _listed(column)
 
 
 def _columns_of_records(items: Sequence[Any]) -> list[tuple[Any, Any]]:
@@ -142,16 +160,25 @@ def _add(table: Table, column: Any) -> None:
         _add_numpy(table, column if is_a(column, "numpy", "ndarray") else column.to_numpy())
     elif is_a(column, "pyarrow", "ChunkedArray") or is_a(column, "pyarrow", "Array"):
         _add_arrow(table, column)
-    elif hasattr(column, "__arrow_c_stream__") and "pyarrow" in sys.modules:
-        pa = sys.modules["pyarrow"]
-        try:
-            column = pa.chunked_array(column)
-        except (pa.ArrowException, TypeError):  # mixed values, such as categories may be
-            table.add_values(column)
-        else:
-            _add_arrow(table, column)
+    elif is_a(column, "polars", "Series"):
+        _add_arrow(table, column.to_arrow())
+    elif (converted := _from_pandas(column)) is not None:
+        _add_arrow(table, converted)
     else:
         table.add_values(column)
+
+
+def _from_pandas(column: Any) -> Any:
+    """Return a column of one of pandas' own types in Arrow, if its values keep their meaning."""
+    pa = sys.modules.get("pyarrow")
+    if not pa or not (is_a(column, "pandas", "Series") or is_a(column, "pandas", "Index")):
+        return None
+    try:
+        converted = pa.array(column)
+    except (pa.ArrowException, TypeError):  # mixed values, such as categories may be
+        return None
+    kind = converted.type.value_type if pa.types.is_dictionary(converted.type) else converted.type
+    return None if isinstance(kind, pa.BaseExtensionType) else converted
 
 
 def _add_numpy(table: Table, column: Any) -> None:
@@ -186,8 +213,14 @@ def _add_arrow(table: Table, column: Any) -> None:
     if types.is_dictionary(column.type):
         _add_arrow(table, _without_views(column.dictionary).take(column.indices))
         return
+    if isinstance(column.type, pa.BaseExtensionType):  # whose storage is not what it means
+        raise TypeError(f"a cell cannot hold Arrow's {column.type}")
     column = _without_views(column)
     if types.is_timestamp(column.type) and column.type.tz:
+        if column.type.tz[0] not in "+-" and (pc.max(pc.year(column)).as_py() or 0) >= _FAR_YEAR:
+            zone, times = ZoneInfo(column.type.tz), column.cast(pa.timestamp("us", "UTC"), False)
+            table.add_values(time and time.astimezone(zone) for time in times.to_pylist())
+            return
         column = pc.local_timestamp(column)
     missing = column.is_null().to_numpy(zero_copy_only=False)
     if types.is_string(column.type) or types.is_large_string(column.type):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from itertools import chain
 from typing import Any, TypeAlias
@@ -22,6 +22,8 @@ class Function:
     Attributes:
         call: It gets a value for each cell and a list of rows for each range; dates are numbers.
             It returns anything that a cell or a range can be set to.
+        rows: The positions, from 0, of the arguments that are rows even if they have only one
+            cell, as a table's column may. Otherwise such a range is that cell's value.
         volatile: It runs in every recalculation, and not only when its arguments change.
         spills: It may return a list, or rows.
         takes_errors: It gets each `ErrorValue`. Otherwise, the first one is its result.
@@ -29,6 +31,7 @@ class Function:
 
     call: Callable[..., Any]
     _: KW_ONLY
+    rows: Collection[int] = ()
     volatile: bool = False
     spills: bool = False
     takes_errors: bool = False
@@ -50,6 +53,10 @@ def declaration_of(function: Function) -> dict[str, Any]:
 
 def answer_of(function: Function, args: list[Value | Rows]) -> Any:
     """Return a function's result, as the protocol has it."""
+    args = [
+        Rows([[arg]]) if i in function.rows and not isinstance(arg, list) else arg
+        for i, arg in enumerate(args)
+    ]
     if not function.takes_errors:
         rows = (row for arg in args for row in (arg if isinstance(arg, list) else [[arg]]))
         for cell in chain.from_iterable(rows):
@@ -58,10 +65,18 @@ def answer_of(function: Function, args: list[Value | Rows]) -> Any:
     return contents_to_json(function.call(*args))
 
 
-Functions: TypeAlias = Mapping[str, Callable[..., Any] | Function] | Iterable[Callable[..., Any]]
+_Given: TypeAlias = Callable[..., Any] | Function
+Functions: TypeAlias = Mapping[str, _Given] | Iterable[_Given]
 
 
 def by_name(functions: Functions) -> dict[str, Function]:
     """Return the functions of the option, by the names that formulas call."""
-    named = functions if isinstance(functions, Mapping) else {f.__name__: f for f in functions}
+    named = functions if isinstance(functions, Mapping) else {_name_of(f): f for f in functions}
     return {name: f if isinstance(f, Function) else Function(f) for name, f in named.items()}
+
+
+def _name_of(function: _Given) -> str:
+    name = getattr(function.call if isinstance(function, Function) else function, "__name__", "")
+    if not name.isidentifier():
+        raise TypeError(f"{function!r} has no name; give functions as a mapping from their names")
+    return name

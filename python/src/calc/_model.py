@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -38,6 +39,8 @@ class Model(Remote):
         plan: Which formulas are not on the fast path, and why.
     """
 
+    _scenarios: int  # the number of the next, which decides its random numbers
+
     def __init__(
         self, book: Remote, inputs: Targets, outputs: Targets, seed: int | None, now: dt.date | None
     ) -> None:
@@ -50,13 +53,17 @@ class Model(Remote):
         super().__init__(handle, book._settings)
         self._args = {**args, "seed": reply.result["seed"], "now": reply.result["now"]}
         self._gives_one = isinstance(outputs, str) and len(reply.result["outputs"]) == 1
-        self._scenarios = 0  # so far, each with random numbers of its own
         self.outputs: list[str] = reply.result["outputs"]
         self.plan: Record = record_of(reply.result["plan"])
         if isinstance(outputs, Mapping):
             if len(names) != len(self.outputs):
                 raise ValueError("an output with a name of your own must be one cell")
             self.outputs = names
+
+    def _begin(self) -> None:
+        super()._begin()
+        # Copies that went on from one count would all draw the same random numbers.
+        self._scenarios = secrets.randbelow(2**52) if hasattr(self, "_scenarios") else 0
 
     def _rebuild(self, book: Handle) -> Handle:
         return self._derive("compile", self._args, book)[0]
@@ -86,7 +93,7 @@ class Model(Remote):
                 order. A missing value clears its cell.
             errors: What an error value becomes in a frame or an array; see `Book.frame`.
             numbers: A whole number for each row, which decides its random numbers.
-                By default the model counts the rows that it has run.
+                By default the model counts its rows from 0, and a copy from a random number.
         """
         check_choice("errors", errors, Errors)
         results = self._run(to_table(scenarios, self.inputs), numbers)

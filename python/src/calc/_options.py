@@ -61,11 +61,6 @@ class Settings(NamedTuple):
     args: dict[str, Any]
     functions: dict[str, Function]
 
-    def for_copy(self) -> Settings:
-        """Return those for a saved copy, which has the values of the linked workbooks in it."""
-        args = {name: arg for name, arg in self.args.items() if name not in {"links", "link_dir"}}
-        return Settings(args, self.functions)
-
 
 def absolute(path: StrPath) -> str:
     """Return a path that the child can use, whose working directory is not ours."""

@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from calc._errors import ClosedError, Error, ProcessError
+from calc._errors import ClosedError, Diagnostic, Error, ProcessError
 from calc._functions import declaration_of
 from calc._options import Settings
 from calc._process import Process, Progress, with_process
@@ -58,9 +58,10 @@ class Remote:
         self._edits = 0
         self._snapshot: _Snapshot | None = None
         self._lost = "its calc process has ended; open the workbook again"
-        self._enlist()
+        self._begin()
 
-    def _enlist(self) -> None:
+    def _begin(self) -> None:
+        """Set up what the original and each copy have of their own."""
         self._lock = threading.RLock()
         _all[id(self)] = self
 
@@ -76,11 +77,21 @@ class Remote:
             if self._is_closed:
                 raise ClosedError(f"the {type(self).__name__.lower()} is closed")
             if not (self._handle and self._handle.process.is_running):
-                file, settings = self._saved(), self._settings.for_copy()
-                self._handle = with_process(
-                    lambda process: self._rebuild(open_handle(process, {"blob": file}, settings))
-                )
+                self._handle = with_process(self._open_copy)
             return self._handle
+
+    def _open_copy(self, process: Process) -> Handle:
+        book = open_handle(process, {"blob": self._saved()}, self._settings)
+        if cell := process.call("changed", handle=book.id).result:
+            message = "a copy gives another result here; has a database or a linked file changed?"
+            self._doubt_copy(Diagnostic("copy_differs", cell, message))
+        return self._rebuild(book)
+
+    def _doubt_copy(self, diagnostic: Diagnostic) -> None:
+        """Refuse a copy that differs, for what is compiled must give the same results anywhere."""
+        error = Error(str(diagnostic))
+        error.cell = diagnostic.cell
+        raise error
 
     def _saved(self) -> bytes:
         if not self._snapshot or self._snapshot.edits != self._edits:
@@ -127,7 +138,7 @@ class Remote:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._enlist()
+        self._begin()
 
 
 _all: weakref.WeakValueDictionary[int, Remote] = weakref.WeakValueDictionary()
@@ -144,11 +155,11 @@ def _before_fork(remote: Remote) -> None:
         remote._save()
     except (ClosedError, ProcessError):
         pass
-    except Error as error:  # it matters only if the new process uses this one
-        remote._lost = f"it could not be saved for a forked process: {error}"
+    except (Error, KeyboardInterrupt) as error:  # it matters only if the new process uses this one
+        remote._lost = f"it could not be saved for a forked process: {error!r}"
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=lambda: _each(_before_fork), after_in_child=lambda: _each(Remote._enlist)
+        before=lambda: _each(_before_fork), after_in_child=lambda: _each(lambda r: r._begin())
     )

@@ -8,6 +8,7 @@ bytes and updates the buffer in one step.
 from __future__ import annotations
 
 import json
+import numbers
 import threading
 from functools import partial
 from itertools import repeat
@@ -53,6 +54,8 @@ def encode(fields: dict[str, Any]) -> bytes:
             ref, blob = item.encode(len(sizes))
         elif isinstance(item, bytes):
             ref, blob = len(sizes), [item]
+        elif isinstance(item, numbers.Integral):  # NumPy's
+            return int(item)
         else:
             raise TypeError(f"{item!r} is not of a type that this argument takes")
         pieces.extend(blob)

@@ -28,6 +28,8 @@ class Table:
     numbers: list[memoryview] = field(default_factory=list)
     kinds: list[memoryview] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
+    #: What the names were made from, which may be years or dates.
+    labels: Sequence[Any] = ()
 
     @classmethod
     def decode(cls, ref: dict[str, Any], blob: bytearray) -> Table:

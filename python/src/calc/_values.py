@@ -45,6 +45,8 @@ def normalize(value: Any) -> Value | dt.timedelta:
     numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
     if pandas and (value is pandas.NA or value is pandas.NaT):
         return None
+    if pandas and isinstance(value, pandas.Period):
+        value = value.start_time
     if numpy and isinstance(value, numpy.generic):
         return normalize(_from_numpy(value))
     return _from_standard(value)
@@ -99,11 +101,23 @@ def to_json(value: Any) -> Any:
     return cell
 
 
+def label_to_json(label: Any) -> Any:
+    """Return a column's label as a cell's contents, or as text if no cell can hold it."""
+    try:
+        return to_json(label)
+    except (TypeError, ValueError):
+        return str(label)
+
+
 def param_to_json(param: Any) -> Any:
     """Return a query's parameter. As for sqlite3, an int stays one, and a date is its ISO text."""
     if isinstance(param, numbers.Integral):
         return int(param)
-    return str(param) if isinstance(param, dt.date | dt.time) else to_json(param)
+    if isinstance(param, dt.date | dt.time):
+        return str(param)
+    if isinstance(found := to_json(param), dict):
+        raise TypeError(f"{param!r} cannot be the parameter of a query")
+    return found
 
 
 def from_json(value: Any) -> Value:

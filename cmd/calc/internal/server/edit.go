@@ -80,6 +80,7 @@ type bindArgs struct {
 	Target     string         `json:"target"`
 	SkipHeader bool           `json:"skip_header"`
 	Table      *wire.TableRef `json:"table"`
+	Header     []wire.Value   `json:"header"`
 	Query      string         `json:"query"`
 	Params     []any          `json:"params"`
 	CSV        *csvArgs       `json:"csv"`
@@ -102,7 +103,14 @@ func bind(ctx context.Context, c call, b *book, args bindArgs) error {
 		if t.Names == nil {
 			return b.BindRows(ctx, args.Target, t.Records())
 		}
-		return b.BindRows(ctx, args.Target, core.Frame{Columns: t.Names, Rows: t.Rows, At: t.At, WantsHeader: !args.SkipHeader})
+		header, err := c.AllContents(args.Header)
+		if err == nil && len(header) > 0 && len(header) != t.Columns {
+			err = fmt.Errorf("the header has %d cells, and the table %d columns", len(header), t.Columns)
+		}
+		if err != nil {
+			return err
+		}
+		return b.BindRows(ctx, args.Target, core.Frame{Columns: t.Names, Rows: t.Rows, At: t.At, Header: header})
 	case args.CSV != nil:
 		return bindCSV(ctx, c, b, &args)
 	case args.Query != "":

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"time"
 
@@ -126,15 +125,9 @@ func save(ctx context.Context, _ call, b *book, args pathArgs) (any, error) {
 	return nil, b.SaveContext(ctx, args.Path)
 }
 
-// A writer is a book, or anything that was compiled from one.
-type writer interface {
-	io.Closer
-	Write(ctx context.Context, w io.Writer) error
-}
-
-func write[W writer](ctx context.Context, c call, w W, _ none) (any, error) {
+func write(ctx context.Context, c call, b *book, _ none) (any, error) {
 	var file bytes.Buffer
-	if err := w.Write(ctx, &file); err != nil {
+	if err := b.Write(ctx, &file); err != nil {
 		return nil, err
 	}
 	return map[string]int{"blob": c.Attach(file.Bytes())}, nil

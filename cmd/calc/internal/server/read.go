@@ -110,6 +110,9 @@ func frame(ctx context.Context, c call, b *book, args frameArgs) (any, error) {
 }
 
 func isHeader(row []any) bool {
+	if len(row) > 1 && row[0] == nil { // the corner above the rows' labels
+		row = row[1:]
+	}
 	return row != nil && !slices.ContainsFunc(row, func(field any) bool { _, isText := field.(string); return !isText })
 }
 

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 
 	"github.com/calc/calc"
 )
@@ -56,7 +57,13 @@ func Decode(text []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	decoder.UseNumber()
-	return decoder.Decode(into)
+	err := decoder.Decode(into)
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && e.Field != "" {
+		return fmt.Errorf("%s cannot be the %s that was given", e.Field[strings.LastIndexByte(e.Field, '.')+1:], e.Value)
+	} else if errors.Is(err, io.EOF) { // which is not that of the stream
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }
 
 // readRequest returns io.EOF once the client has gone, even in the middle of a message.
