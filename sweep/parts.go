@@ -25,6 +25,9 @@ func (f *Function) SweepPart(ctx context.Context, draws *Scenarios, first, end i
 	if first < 0 || end < first || end > draws.count {
 		return nil, fmt.Errorf("a part of %d scenarios cannot be from %d up to %d", draws.count, first, end)
 	}
+	if err := s.checkSaved(draws.count); err != nil {
+		return nil, err
+	}
 	s.first, s.done, s.Save = first, first, nil
 	if err := s.sweep(ctx, draws, end); err != nil {
 		return nil, err

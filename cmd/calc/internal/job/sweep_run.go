@@ -29,6 +29,9 @@ type SweepRun struct {
 	Report string          `json:"report"`
 	Saves  []SavedScenario `json:"save_scenarios"`
 
+	// Parts, unless it is nil, is merged in place of running the scenarios.
+	Parts [][]byte `json:"-"`
+
 	// Guard has the files that were read for the book and the scenarios.
 	Guard Guard `json:"-"`
 	// Threads is the most that save a scenario.
@@ -90,8 +93,7 @@ func (s SavedScenario) check() error {
 
 // Run sweeps into all the files that r names. A failure leaves them as they were.
 func (c *CompiledSweep) Run(ctx context.Context, r SweepRun) (result *SweepResult, err error) {
-	r.Guard = r.Guard.With(slices.Collect(maps.Values(c.links))...)
-	if err := r.Check(); err != nil {
+	if err := c.check(&r); err != nil {
 		return nil, err
 	}
 	if r.Report == "" {
@@ -104,6 +106,21 @@ func (c *CompiledSweep) Run(ctx context.Context, r SweepRun) (result *SweepResul
 		return result.Summary.WriteReport(page, "Sweep of "+filepath.Base(c.job.Model), "calc ran "+result.Headline()+".")
 	})
 	return result, err
+}
+
+// RunPart sweeps the draws from first up to end, for the Parts of a later run. It checks all of r, but writes no file.
+func (c *CompiledSweep) RunPart(ctx context.Context, r SweepRun, first, end int) ([]byte, error) {
+	if err := c.check(&r); err != nil {
+		return nil, err
+	}
+	options := c.Options(&r)
+	options.Rows = r.Rows.Take
+	return c.Function.SweepPart(ctx, c.Scenarios, first, end, options)
+}
+
+func (c *CompiledSweep) check(r *SweepRun) error {
+	r.Guard = r.Guard.With(slices.Collect(maps.Values(c.links))...)
+	return r.Check()
 }
 
 // Options returns those of a run, but for its sinks.
@@ -123,7 +140,12 @@ func (c *CompiledSweep) run(ctx context.Context, r *SweepRun) (*SweepResult, err
 	var summary *calc.Summary
 	start, options, totalsFailed := time.Now(), c.Options(r), false
 	sweep := func() (err error) {
-		if summary, err = c.Function.Sweep(ctx, c.Scenarios, options); err != nil {
+		if r.Parts != nil {
+			summary, err = c.Function.MergeParts(ctx, c.Scenarios, options, r.Parts...)
+		} else {
+			summary, err = c.Function.Sweep(ctx, c.Scenarios, options)
+		}
+		if err != nil {
 			return err
 		}
 		return r.saveScenarios(ctx, summary)

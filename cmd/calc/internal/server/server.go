@@ -87,6 +87,8 @@ var operations = map[string]operation{
 
 	"compile_sweep": looking(compileSweep),
 	"sweep":         on(runSweep),
+	"sweep_part":    on(sweepPart),
+	"join_parts":    with(joinParts),
 	"sensitivity":   reading(sensitivity),
 	"solve":         reading(solve),
 }

@@ -14,6 +14,7 @@ import (
 
 type sweepArgs struct {
 	job.SweepRun
+	partsArgs
 	Rows   *destination `json:"rows"`
 	Totals *destination `json:"totals"`
 }
@@ -39,6 +40,9 @@ func runSweep(ctx context.Context, c call, s *heldSweep, args sweepArgs) (_ any,
 		return nil, err
 	}
 	if run.Totals, err = args.Totals.sink(totals); err != nil {
+		return nil, err
+	}
+	if run.Parts, err = args.read(c); err != nil {
 		return nil, err
 	}
 	run.Guard, run.Threads, run.Progress = s.guard, s.options.Threads, func(done int) { c.Progress(done, count) }
