@@ -9,6 +9,8 @@ Start with `open`, or with `recalc` to go from file to file::
 The engine is a child process, which starts when it is first needed and ends with this one.
 """
 
+from typing import TYPE_CHECKING
+
 from calc._book import Book, CSVFormat
 from calc._errors import (
     BadFileError,
@@ -74,3 +76,15 @@ __all__ = [
     "open",
     "recalc",
 ]
+
+if TYPE_CHECKING:
+    from calc import spark as spark
+else:
+
+    def __getattr__(name):
+        """Import `calc.spark`, and with it PySpark, only when it is used."""
+        if name != "spark":
+            raise AttributeError(f"module 'calc' has no attribute {name!r}")
+        import calc.spark
+
+        return calc.spark
