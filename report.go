@@ -113,7 +113,7 @@ const (
 	// CodeUnsupported is a formula that we cannot compute, as in [Report.Unsupported].
 	CodeUnsupported = DiagnosticCode(model.Unsupported)
 	// CodeArrayCut is a script's formula that gives or takes one value where its
-	// author must have meant many. See [Options.Dynamic].
+	// author must have meant many (see [Options.Dynamic]), or a sweep's output that outgrows its columns.
 	CodeArrayCut = DiagnosticCode(model.ArrayCut)
 	// CodeExcelRefuses is a formula for which Excel would refuse or repair the file.
 	CodeExcelRefuses = DiagnosticCode(model.ExcelRefuses)

@@ -22,7 +22,7 @@ func (e *engine) flagged(flags expr.Flags) (areas []model.Area) {
 // keepsBlanks reports whether a block spills a blank as a blank. Excel's own
 // formulas spill a zero, but a NULL from SQL must not be counted or averaged.
 func keepsBlanks(b *graph.Block) bool {
-	return b.Formula.Kind != model.Plain && b.Code.Flags.Has(expr.Extended)
+	return b.Formula.Kind != model.Plain && (b.Code.Flags.Has(expr.Extended) || b.Formula.KeepsBlanks)
 }
 
 // meetsBlankSpill reports whether an area overlaps another block that keeps

@@ -37,6 +37,7 @@ type function struct {
 	Seed uint64
 
 	inputs, outputs []model.Place
+	spills          []core.Spill // among the outputs
 	tape            *vector.Routine
 	calls           lower.Calls // by number; nil for a whole formula, which is in whole
 	byBlock         []core.Interpreted
@@ -59,11 +60,11 @@ type function struct {
 }
 
 // Compile returns the function from inputs to outputs. An input's formula, if it has one, is set aside.
-func (e *engine) Compile(ctx context.Context, inputs, outputs []model.Place) (core.Function, error) {
+func (e *engine) Compile(ctx context.Context, inputs, outputs []model.Place, spills ...core.Spill) (core.Function, error) {
 	if err := e.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	f, err := e.compile(ctx, inputs, outputs, e.options.Now(), 0)
+	f, err := e.compile(ctx, inputs, outputs, e.options.Now(), 0, spills...)
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +79,14 @@ func (e *engine) Compile(ctx context.Context, inputs, outputs []model.Place) (co
 }
 
 // compile makes the function of a data table with so many cases, or for zero that of a sweep.
-func (e *engine) compile(ctx context.Context, inputs, outputs []model.Place, now time.Time, cases int) (f *function, err error) {
+func (e *engine) compile(
+	ctx context.Context, inputs, outputs []model.Place, now time.Time, cases int, spills ...core.Spill,
+) (f *function, err error) {
 	defer abort.Recover(&err)
 	const loopCost = 32 // about how many recalculations it takes to compile a cycle
 	withTables := cases == 0
 	f = &function{
-		Seed: vector.SweepSeed(random.Mix(e.options.Seed, e.recalcs)), inputs: inputs, outputs: outputs,
+		Seed: vector.SweepSeed(random.Mix(e.options.Seed, e.recalcs)), inputs: inputs, outputs: outputs, spills: spills,
 		router: e.router, threads: e.options.Threads, withTables: withTables, hasFewCases: !withTables && cases < loopCost,
 	}
 	base := e.clone()
@@ -106,6 +109,12 @@ func (e *engine) compile(ctx context.Context, inputs, outputs []model.Place, now
 	if e.options.ScalarOnly {
 		f.Whole, f.pending.original = "only the interpreter was asked for", base
 		return f, nil
+	}
+	for _, s := range spills { // a tape sees only that a size differs from this one, which other random numbers may have given
+		if !s.Fit(base, func(int) {}) {
+			f.Whole, f.pending.original = "the size of "+s.Name+" is left to chance", base
+			return f, nil
+		}
 	}
 	if withTables { // a data table's own function is run only once
 		f.examples = f.ownScenario()

@@ -179,7 +179,8 @@ func (l *learner) learn(ctx context.Context, f *function, played *vector.Batch) 
 // recompiled returns the same function with a tape for other examples.
 func (f *function) recompiled(ctx context.Context, examples *vector.Batch) (*function, error) {
 	next := &function{
-		Seed: f.Seed, inputs: f.inputs, outputs: f.outputs, router: f.router, threads: f.threads, withTables: true, examples: examples,
+		Seed: f.Seed, inputs: f.inputs, outputs: f.outputs, spills: f.spills,
+		router: f.router, threads: f.threads, withTables: true, examples: examples,
 	}
 	f.cloning.Lock()
 	next.base.original = f.base.original.clone()

@@ -116,6 +116,11 @@ func (f *function) recalculate(ctx context.Context, e *engine, b *vector.Batch, 
 	for i, at := range f.outputs {
 		b.Out[i][lane] = carried(e.cellAt(at), e.book.Strings, b.Strings)
 	}
+	for _, s := range f.spills { // the tape leaves here every scenario in which one changes size
+		if !s.Fit(e, func(output int) { b.Out[output][lane] = grid.Blank }) {
+			done.Note([]model.Diagnostic{s.Cut()}, false)
+		}
+	}
 	fails, err := f.failsToConverge(ctx, e, report.Doubts)
 	if fails {
 		done.NotConverged.Add(1)

@@ -35,6 +35,7 @@ type Function struct {
 	columns    []Column
 	inputs     []model.Place
 	outputs    []outputCell
+	spills     []core.Spill
 	hadFormula []bool // by input
 	date1904   bool
 	risk       riskDraws
@@ -102,12 +103,16 @@ func compile(ctx context.Context, s *core.Session, inputs, outputs []string) (*F
 	if f.outputs, err = outputCells(ctx, s, outputs, formulas); err != nil {
 		return nil, err
 	}
+	mayMove := func(target string) (bool, error) { return s.MayMove(ctx, target, f.inputs) }
+	if s, f.spills, err = withSpills(ctx, s, f.outputs, mayMove); err != nil {
+		return nil, err
+	}
 	var results []model.Place
 	for _, o := range f.outputs {
-		results = append(results, o.at)
+		results = append(results, o.from)
 		add(o.name, o.at)
 	}
-	if f.compiled, err = s.Compile(ctx, f.inputs, results); err != nil {
+	if f.compiled, err = s.Compile(ctx, f.inputs, results, f.spills...); err != nil {
 		return nil, err
 	}
 	if f.strict {
@@ -141,6 +146,7 @@ func (f *Function) Columns() []Column { return slices.Clone(f.columns) }
 func (f *Function) Outputs() []Column { return slices.Clone(f.columns[len(f.inputs):]) }
 
 // Call returns the outputs for one scenario. Each input is one value of the kinds that [interp.Engine.Set] takes.
+// It is an error if an output, such as a spill, has grown beyond the cells that it had when it was compiled.
 func (f *Function) Call(ctx context.Context, inputs ...any) ([]workbook.Value, error) {
 	outputs, err := f.Batch(ctx, [][]any{inputs})
 	if err != nil {
@@ -174,8 +180,14 @@ func (f *Function) Batch(ctx context.Context, scenarios [][]any) ([][]workbook.V
 			b.In[i][lane] = v.Cell(b.Strings)
 		}
 	}
-	if _, err := f.run(ctx, b); err != nil {
+	done, err := f.run(ctx, b)
+	if err != nil {
 		return nil, err
+	}
+	for _, spill := range f.spills {
+		if slices.Contains(done.Doubts(), spill.Cut()) {
+			return nil, spill.CutError()
+		}
 	}
 	return f.rows(make([]workbook.Value, b.Lanes*len(b.Out)), b.Out, b), nil
 }

@@ -20,7 +20,8 @@ const maxOutputs = grid.MaxCols / 2
 type outputCell struct {
 	name, target string
 	at           model.Place
-	whole        model.Area // the target's cells
+	from         model.Place // where a scenario has its value, which is at unless the target may move
+	whole        model.Area  // the target's cells
 	// like has the cells whose labels and headings describe those. They differ only for a formula.
 	like model.Area
 }
@@ -50,6 +51,7 @@ func outputCells(ctx context.Context, s *core.Session, targets []string, formula
 			default:
 				o.name = s.Book().Address(o.at.Area())
 			}
+			o.from = o.at
 			cells = append(cells, o)
 		}
 	}
@@ -82,23 +84,92 @@ func withFormulas(ctx context.Context, s *core.Session, outputs []string) (*core
 		if len(cells) == 0 {
 			s = s.Fork()
 		}
-		book := s.Book()
-		cells[text] = model.Place{Sheet: len(book.Sheets)}
-		book.AddSheet(text) // so that an address in a message shows the formula
-		book.Scratch++
-		s.RebindSheet(ctx, text)
-		if err := enter(ctx, s, cells[text], text); err != nil {
+		var err error
+		if cells[text], err = enter(ctx, s, text); err != nil {
 			return nil, nil, fmt.Errorf("output %s: %w", text, err)
 		}
 	}
 	if len(cells) == 0 {
 		return s, nil, nil
 	}
-	_, err := s.RecalcAt(ctx, s.Moment()) // a new moment would change the seed of the draws
-	if err == nil {
-		err = s.Refresh(ctx)
+	return s, cells, settle(ctx, s)
+}
+
+// settle calculates new formulas at the present moment, for a new one would change the seed of the draws.
+func settle(ctx context.Context, s *core.Session) error {
+	if _, err := s.RecalcAt(ctx, s.Moment()); err != nil {
+		return err
 	}
-	return s, cells, err
+	return s.Refresh(ctx)
+}
+
+// withSpills makes each output whose cells may vary the result of one formula, which follows it and shows its size. A formula
+// and a spill are that already. A target that may move gets one that copies it, in a fork, and its outputs are read from there.
+func withSpills(
+	ctx context.Context, given *core.Session, outputs []outputCell, mayMove func(target string) (bool, error),
+) (s *core.Session, spills []core.Spill, err error) {
+	s = given
+	for first := 0; first < len(outputs); first += outputs[first].whole.Size() {
+		o := outputs[first]
+		spill, text := core.Spill{Name: o.target, Area: o.whole, First: first}, s.Quoted(strings.TrimPrefix(o.target, "="))
+		switch n := meaning(s, text); {
+		case s.Book().IsScratch(o.at.Sheet), n.Kind == formula.Call && n.Text == "ANCHORARRAY" && n.Args[0].Kind == formula.Reference:
+		case n.Kind == formula.Reference, n.Kind == formula.Table:
+			continue
+		default:
+			if moves, err := mayMove(text); err != nil {
+				return nil, nil, fmt.Errorf("output %s: %w", o.target, err)
+			} else if !moves {
+				continue
+			}
+			if s == given {
+				s = s.Fork()
+			}
+			if spill.Area, err = copyOf(ctx, s, text, o.whole); err != nil {
+				return nil, nil, fmt.Errorf("output %s: %w", o.target, err)
+			}
+			for i := range spill.Size() {
+				outputs[first+i].from = placeIn(spill.Area, i)
+			}
+		}
+		spills = append(spills, spill)
+	}
+	if s != given {
+		err = settle(ctx, s)
+	}
+	return s, spills, err
+}
+
+// meaning returns the formula of a target that is a name, or else the target's own. It is Missing if that does not parse.
+func meaning(s *core.Session, target string) *formula.Node {
+	book := s.Book()
+	n, err := book.Parser(model.Place{}).Parse(target)
+	if err == nil && n.Kind == formula.Name {
+		sheet := 0
+		if n.Ref != nil {
+			sheet = book.SheetIndex(n.Ref.Sheet)
+		}
+		name := book.NameIndex().Visible(n.Text, sheet)
+		if name == nil { // then only a table has cells
+			return &formula.Node{Kind: formula.Table}
+		}
+		n, err = formula.Parse(name.Formula)
+	}
+	if err != nil {
+		return new(formula.Node)
+	}
+	return n
+}
+
+// copyOf has a scratch sheet show a target, blanks and all. It returns as many cells there as the target has now.
+func copyOf(ctx context.Context, s *core.Session, target string, now model.Area) (model.Area, error) {
+	at, err := enter(ctx, s, "="+target)
+	if err != nil {
+		return model.Area{}, err
+	}
+	block, _ := s.BlockAt(at)
+	copies := &model.Formula{Text: block.Formula.Text, Kind: model.Dynamic, Entered: true, KeepsBlanks: true}
+	return model.Area{Sheet: at.Sheet, Rect: grid.Sized(at.Pos, now.Rows(), now.Cols())}, s.Place(at.Area(), copies)
 }
 
 func isFormula(target string) bool { return strings.HasPrefix(target, "=") }
@@ -117,14 +188,19 @@ func needsCell(ctx context.Context, s *core.Session, text string) bool {
 	return true
 }
 
-// enter refuses an unknown name or function too, which would make every scenario #NAME?.
-func enter(ctx context.Context, s *core.Session, at model.Place, text string) error {
+// enter puts a formula on a new scratch sheet. It refuses an unknown name or function too, which would make every scenario #NAME?.
+func enter(ctx context.Context, s *core.Session, text string) (model.Place, error) {
+	book := s.Book()
+	at := model.Place{Sheet: len(book.Sheets)}
+	book.AddSheet(text) // so that an address in a message shows the formula
+	book.Scratch++
+	s.RebindSheet(ctx, text)
 	if err := s.Check(text, at); err != nil {
-		return err
+		return at, err
 	}
 	if err := s.SetFormula(ctx, at.Area(), text); err != nil {
-		return err
+		return at, err
 	}
 	block, _ := s.BlockAt(at)
-	return s.Fault(block.Formula, at.Sheet)
+	return at, s.Fault(block.Formula, at.Sheet)
 }

@@ -85,7 +85,11 @@ func Sensitivity(ctx context.Context, engine *interp.Engine, outputs []string, o
 		return nil, err
 	}
 	s := st.Session
-	found, skipped, err := describeInputs(ctx, s, inputs, outputs)
+	sources := slices.Clone(outputs)
+	for _, spill := range st.spills { // the copy of a name also reads what decides its cells
+		sources = append(sources, s.Book().Address(spill.Area))
+	}
+	found, skipped, err := describeInputs(ctx, s, inputs, sources)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +120,7 @@ type study struct {
 	moment  core.Moment
 	step    float64
 	outputs []outputCell
+	spills  []core.Spill
 	base    []value.Value // of the outputs
 	result  SensitivityResult
 
@@ -130,8 +135,11 @@ func (st *study) open(ctx context.Context, original *core.Session, outputs []str
 		if err != nil {
 			return nil, err
 		}
-		st.Session = s
-		return outputCells(ctx, s, outputs, formulas)
+		cells, err := outputCells(ctx, s, outputs, formulas)
+		if err == nil { // the inputs are not known yet, so any may move a target
+			st.Session, st.spills, err = withSpills(ctx, s, cells, func(string) (bool, error) { return true, nil })
+		}
+		return cells, err
 	})
 	return err
 }
@@ -145,7 +153,7 @@ func (st *study) begin(ctx context.Context, targets []string) error {
 	for _, target := range targets {
 		st.doubts = append(st.doubts, st.DiagnosticsFor(ctx, core.Remark{}, st.Quoted(target))...)
 	}
-	st.base = st.resultsIn(st.Book())
+	st.base = st.resultsIn(ctx, st.Engine)
 	for i, o := range st.outputs {
 		response := OutputSensitivity{Name: o.name, Format: formatAt(st.Book(), o.at), Base: st.shown(st.base[i]), Swings: []Swing{}}
 		st.result.Outputs = append(st.result.Outputs, response)
@@ -153,11 +161,22 @@ func (st *study) begin(ctx context.Context, targets []string) error {
 	return nil
 }
 
-func (st *study) resultsIn(book *model.Book) (results []value.Value) {
+func (st *study) resultsIn(ctx context.Context, e core.Engine) (results []value.Value) {
 	for _, o := range st.outputs {
-		results = append(results, valueAt(book, o.at))
+		results = append(results, valueAt(e.Book(), o.from))
+	}
+	for _, spill := range st.spills {
+		if !spill.Fit(e, func(output int) { results[output] = value.Blank }) {
+			st.doubt(ctx, spill.Cut())
+		}
 	}
 	return results
+}
+
+func (st *study) doubt(ctx context.Context, doubts ...model.Diagnostic) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	st.doubts = core.MergeDiagnostics(ctx, append(st.doubts, doubts...))
 }
 
 // cellsOf returns those of an area, row by row.
@@ -202,11 +221,9 @@ func (st *study) try(ctx context.Context, settings ...setting) ([]value.Value, e
 		return nil, err
 	}
 	if len(stats.Doubts) > 0 {
-		st.mu.Lock()
-		defer st.mu.Unlock()
-		st.doubts = core.MergeDiagnostics(ctx, append(st.doubts, stats.Doubts...))
+		st.doubt(ctx, stats.Doubts...)
 	}
-	return st.resultsIn(e.Book()), nil
+	return st.resultsIn(ctx, e), nil
 }
 
 func valueAt(book *model.Book, at model.Place) value.Value {

@@ -10,7 +10,6 @@ import (
 	"github.com/calc/calc/internal/core"
 	"github.com/calc/calc/internal/excel/value"
 	"github.com/calc/calc/internal/grid"
-	"github.com/calc/calc/internal/model"
 	"github.com/calc/calc/internal/numeric/seek"
 	"github.com/calc/calc/internal/vector"
 	"github.com/calc/calc/interp"
@@ -81,11 +80,10 @@ func solve(ctx context.Context, s *core.Session, goal Goal) (float64, error) {
 	case len(f.compiled.Unread()) > 0:
 		return 0, fmt.Errorf("%s does not depend on %s", goal.Output, goal.Input)
 	}
-	output, err := s.Area(ctx, goal.Output)
-	if err != nil {
+	if _, err := s.Area(ctx, goal.Output); err != nil {
 		return 0, err
 	}
-	t := &goalTrials{ctx: ctx, f: f, batch: f.newBatch(1), engine: s.Engine, moment: moment, output: output}
+	t := &goalTrials{ctx: ctx, f: f, batch: f.newBatch(1), engine: s.Engine, moment: moment, output: s.Quoted(goal.Output)}
 	start := s.Book().Sheets[at.Sheet].Cells.At(at.Row, at.Col)
 	from := 0.0
 	if start.IsNumber() {
@@ -130,7 +128,7 @@ type goalTrials struct {
 	batch  *vector.Batch
 	engine core.Engine
 	moment core.Moment
-	output model.Area
+	output string
 	err    error
 }
 
@@ -149,8 +147,18 @@ func (t *goalTrials) recalculated(x float64) float64 {
 }
 
 func (t *goalTrials) replay(engine core.Engine, x float64) float64 {
-	t.err = engine.Replay(t.ctx, t.moment, t.f.inputs[0], grid.Number(x))
-	return t.number(engine.Book().Sheets[t.output.Sheet].Cells.At(t.output.Top, t.output.Left))
+	if t.err = engine.Replay(t.ctx, t.moment, t.f.inputs[0], grid.Number(x)); t.err != nil {
+		return math.NaN()
+	}
+
+	result := valueAt(engine.Book(), t.f.outputs[0].at)
+	if len(t.f.spills) > 0 { // its cells may be others by now
+		result, t.err = engine.Resolve(t.ctx, t.output)
+		if rows, cols := result.Shape(); rows*cols > 1 {
+			t.err = t.f.spills[0].CutError()
+		}
+	}
+	return t.number(result.At(0, 0).Cell(engine.Book().Strings))
 }
 
 func (t *goalTrials) number(c grid.Cell) float64 {

@@ -336,6 +336,11 @@ func (o *optimizer) store(s *core.Session, f *finding) (*Solution, error) {
 	if !f.isSolved() {
 		return nil, &UnsolvedError{f.Solution, f.notNumber}
 	}
+	for _, spill := range o.spills {
+		if !spill.Fit(f.session.Engine, func(int) {}) {
+			return nil, spill.CutError()
+		}
+	}
 	if err := f.session.CheckStrict(o.ctx); err != nil {
 		return nil, err
 	}

@@ -44,7 +44,8 @@ const scratchName = "[problem]"
 type statement struct {
 	// Session is a fork of the caller's, with a sheet for the problem's formulas.
 	*core.Session
-	scratch model.Place // the next free cell of that sheet
+	scratch model.Place  // the next free cell of that sheet
+	spills  []core.Spill // the formulas on it
 
 	inputs    []namedCell
 	variables []optimize.Variable
@@ -344,7 +345,8 @@ func (st *statement) place(ctx context.Context, text string) (model.Area, error)
 	if err != nil {
 		return model.Area{}, fmt.Errorf("%s: %w", text, err)
 	}
-	if cells != nil && st.isFixedRange(node) {
+	// A name for OFFSET need not mean the same cells whatever the inputs are.
+	if kind := meaning(st.Session, st.Quoted(text)).Kind; cells != nil && (kind == formula.Reference || kind == formula.Table) {
 		return *cells, nil
 	}
 	result, _, err := st.Eval(ctx, st.Quoted(text), model.Place{})
@@ -361,22 +363,8 @@ func (st *statement) place(ctx context.Context, text string) (model.Area, error)
 	if isLiteral(node) && result.Kind() == value.KindNumber { // so it is known to be constant even if nothing compiles
 		return area, st.Fill(area, grid.Number(result.Float()))
 	}
+	st.spills = append(st.spills, core.Spill{Name: formula.Display(text), Area: area})
 	return area, st.SetFormula(ctx, first, "="+st.Quoted(text))
-}
-
-// isFixedRange reports whether a formula means the same cells whatever the inputs are, which a name for OFFSET need not.
-func (st *statement) isFixedRange(n *formula.Node) bool {
-	if n.Kind == formula.Name {
-		sheet := 0
-		if n.Ref != nil {
-			sheet = st.Book().SheetIndex(n.Ref.Sheet)
-		}
-		if name := st.Book().NameIndex().Visible(n.Text, sheet); name != nil {
-			defined, err := formula.Parse(name.Formula)
-			return err == nil && defined.Kind == formula.Reference
-		}
-	}
-	return n.Kind == formula.Reference || n.Kind == formula.Table
 }
 
 func isLiteral(n *formula.Node) bool {

@@ -66,7 +66,8 @@ type Engine interface {
 	Resolve(ctx context.Context, target string) (value.Value, error)
 	Eval(ctx context.Context, text string, at model.Place) (value.Value, Remark, error)
 	Compute(ctx context.Context, text string, columns map[string][]float64) (value.Value, Remark, error)
-	Compile(ctx context.Context, inputs, outputs []model.Place) (Function, error)
+	Compile(ctx context.Context, inputs, outputs []model.Place, spills ...Spill) (Function, error)
+	MayMove(ctx context.Context, target string, inputs []model.Place) (bool, error)
 	Moment() Moment
 	RecalcAt(ctx context.Context, m Moment) (*Stats, error)
 	Widen(ctx context.Context, blocks int) error

@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -34,6 +35,38 @@ type Function interface {
 	TraceErrors(ctx context.Context, b *vector.Batch, found func(output int, code grid.Code, root model.Place)) error
 	Sketch(ctx context.Context, draws *vector.Routine, first, count, remaining int, into []*sketch.Sketch) (left []int, ran bool, err error)
 }
+
+// A Spill is the outputs of a [Function] that stand for the result of one formula, whose size may vary.
+type Spill struct {
+	// Name is what users call them.
+	Name string
+	// Area has their cells, of which the first has the formula. They are the outputs from First on, row by row.
+	model.Area
+	First int
+}
+
+// Fit calls blank with each output that the formula does not fill in a scenario, and reports whether they hold all of its result.
+func (s Spill) Fit(scenario Engine, blank func(output int)) bool {
+	block, ok := scenario.BlockAt(model.Place{Sheet: s.Sheet, Pos: s.Area.First()})
+	if !ok || block.Rect == s.Rect {
+		return true
+	}
+	for i := range s.Size() {
+		if i/s.Cols() >= block.Rows() || i%s.Cols() >= block.Cols() {
+			blank(s.First + i)
+		}
+	}
+	return s.Covers(block.Rect)
+}
+
+// Cut returns the diagnostic of any scenario whose result does not fit.
+func (s Spill) Cut() model.Diagnostic {
+	const format = "the output grows beyond the %d by %d cells that it has in the base case, and is cut; name a range that is large enough"
+	return model.Diagnostic{Code: model.ArrayCut, Area: s.Area, Name: s.Name, Message: fmt.Sprintf(format, s.Rows(), s.Cols())}
+}
+
+// CutError is [Spill.Cut] for a call that has no diagnostics.
+func (s Spill) CutError() error { return fmt.Errorf("%s: %s", s.Name, s.Cut().Message) }
 
 // A Plan says how a [Function] was compiled.
 type Plan struct {

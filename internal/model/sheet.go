@@ -95,6 +95,8 @@ type Formula struct {
 	Typed bool
 	// Volatile marks a formula that the file tells Excel to calculate on opening.
 	Volatile bool
+	// KeepsBlanks marks a dynamic formula of a scratch sheet that spills a blank as a blank, and not as zero.
+	KeepsBlanks bool
 }
 
 // A Kind says how a formula treats arrays.
