@@ -69,9 +69,8 @@ func (r *run) leaveToInterpreter(p graph.Piece, copies, repeats bool) (leave boo
 
 // readsMostlyUnused reports whether a piece refers to a range of over so many rows, of which few are used, as A:A often is.
 func (r *run) readsMostlyUnused(p graph.Piece, rows int) bool {
-	const rowsPerUsed = 8
 	for area := range p.Precedents() {
-		if area.Rows() > rows && area.Rows() > rowsPerUsed*r.book.Sheets[area.Sheet].Cells.Used(area.Rect).Rows() {
+		if area.Rows() > rows && lower.IsMostlyUnused(area.Rows(), r.book.Sheets[area.Sheet].Cells.Used(area.Rect).Rows()) {
 			return true
 		}
 	}

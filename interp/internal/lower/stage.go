@@ -94,7 +94,6 @@ func (l *lowerer) filter(array, include, ifEmpty term) term {
 	if height, width := shape(include); height != rows || width != 1 || rows < minStageLanes || cols > maxKeptColumns {
 		return nil
 	}
-	const rowsPerUsed = 8
 	holds := func(at site) vector.Reg {
 		return l.b.Apply(vector.ToNumber, l.b.Apply(vector.ToBool, l.element(include, at)))
 	}
@@ -102,7 +101,7 @@ func (l *lowerer) filter(array, include, ifEmpty term) term {
 		tail := l.separately(1, func() []vector.Reg { return []vector.Reg{holds(site{Pos: grid.Pos{Row: used}})} })
 		if tail != nil && l.runNow(tail)[0][0] == 0 {
 			rows = used
-		} else if rows > rowsPerUsed*used {
+		} else if IsMostlyUnused(rows, used) {
 			return l.refuse("keeps the empty rows of a long range, which the interpreter need only count")
 		}
 	}

@@ -89,6 +89,9 @@ func extentOf(t term) extent {
 	return extent{rows: 1, cols: 1}
 }
 
+// IsMostlyUnused reports whether so few rows are used that the interpreter is quicker than a program that goes through them all.
+func IsMostlyUnused(rows, used int) bool { return rows > 8*used }
+
 // used returns the row from which all are alike, as are the empty ones of A:A and those of A:A*B:B.
 // An array that merely ends in equal rows is used to its end, for a fold whose tail counts is left to the interpreter.
 func (k known) used() int {
