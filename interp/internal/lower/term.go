@@ -111,6 +111,9 @@ func (k known) used() int {
 }
 
 func shape(t term) (rows, cols int) {
+	if k, ok := t.(known); ok {
+		return k.Shape() // without a search for its tail
+	}
 	e := extentOf(t)
 	return e.rows, e.cols
 }
