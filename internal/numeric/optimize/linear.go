@@ -25,7 +25,7 @@ func (p *Problem) linearPart(lenient bool) *program {
 			continue
 		}
 		row, within := c.Linear.Coefficients, Range{c.Min - c.Linear.Constant, c.Max - c.Linear.Constant}
-		if lenient || lp.hasOnlyIntegers(row) {
+		if lenient || hasOnlyIntegers(row, p.Variables) {
 			rounding := 1e-15 * c.Size
 			within = Range{within.Min - rounding, within.Max + rounding}
 		}
@@ -47,9 +47,9 @@ func (p *Problem) linearPart(lenient bool) *program {
 	return lp
 }
 
-func (lp *program) hasOnlyIntegers(row []float64) bool {
+func hasOnlyIntegers(row []float64, variables []Variable) bool {
 	for j, a := range row {
-		if a != 0 && !lp.variables[j].Integer {
+		if a != 0 && !variables[j].Integer {
 			return false
 		}
 	}
@@ -88,9 +88,12 @@ func (r Range) multiplesOf(step float64) Range {
 
 // step returns a number of which row·x is always a multiple, or else zero.
 func (lp *program) step(row []float64) float64 {
+	if !hasOnlyIntegers(row, lp.variables) {
+		return 0
+	}
 	divisor := 0.0
-	for j, a := range row {
-		if a != 0 && (!lp.variables[j].Integer || a != math.Trunc(a)) {
+	for _, a := range row {
+		if a != math.Trunc(a) {
 			return 0
 		}
 		for a = math.Abs(a); a != 0; {

@@ -85,8 +85,11 @@ type Result struct {
 
 // Minimize solves the problem. An error is that of ctx or of Evaluate.
 func (p Problem) Minimize(ctx context.Context) (Result, error) {
+	needsLeniency := func(c Constraint) bool {
+		return c.Linear != nil && c.Size > 0 && !hasOnlyIntegers(c.Linear.Coefficients, p.Variables)
+	}
 	result, err := p.minimize(ctx, false)
-	if err == nil && result.Status == Infeasible {
+	if err == nil && result.Status == Infeasible && slices.ContainsFunc(p.Constraints, needsLeniency) {
 		return p.minimize(ctx, true)
 	}
 	return result, err
