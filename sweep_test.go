@@ -218,11 +218,13 @@ func TestSolve(t *testing.T) {
 	assert.Equal(t, "400", shown(t, book, "B1"))
 
 	for goal, want := range map[calc.Goal]string{
-		{Output: "B2", Value: 0.25, Input: "A1", Max: 1}: "found no value of A1 that makes B2 0.25; the nearest is 0, at 0.0742",
-		{Output: "B1", Input: "A2"}:                      "B1 does not depend on A2",
-		{Output: "B1", Input: "B2"}:                      "input B2: it holds a formula",
-		{Output: "B1:B2", Input: "A1"}:                   "it is 2 cells, and a goal is for one",
-		{Output: "B1", Input: "A1", Min: 2, Max: 1}:      "bounds in order",
+		{Output: "B2", Value: 0.25, Input: "A1", Max: 1}:           "found no value of A1 that makes B2 0.25; the nearest is 0, at 0.0742",
+		{Output: "B2", Value: 1e30, Input: "A1", Max: 1}:           "the nearest is 10, at 1",
+		{Output: "B2", Value: -1e30, Input: "A1", Min: -1, Max: 1}: "the nearest is -10, at -0.9",
+		{Output: "B1", Input: "A2"}:                                "B1 does not depend on A2",
+		{Output: "B1", Input: "B2"}:                                "input B2: it holds a formula",
+		{Output: "B1:B2", Input: "A1"}:                             "it is 2 cells, and a goal is for one",
+		{Output: "B1", Input: "A1", Min: 2, Max: 1}:                "bounds in order",
 	} {
 		_, err := book.Solve(t.Context(), goal)
 		require.ErrorContains(t, err, want)

@@ -93,23 +93,25 @@ func solve(ctx context.Context, s *core.Session, goal Goal) (float64, error) {
 	// workbook has the last word, and is itself searched if it disagrees.
 	search.F = t.compiled
 	found := search.From(from)
-	if !agrees(found, t.recalculated(found.X)-goal.Value) {
+	reached := t.recalculated(found.X)
+	if !agrees(found, reached-goal.Value) {
 		search.F = t.recalculated
 		found = search.From(from)
+		reached = found.Y
 	}
 	if t.err == nil && found.Met {
-		miss := t.replay(s.Engine, found.X) - goal.Value
-		if agrees(found, miss) {
+		reached = t.replay(s.Engine, found.X)
+		if agrees(found, reached-goal.Value) {
 			s.Book().Sheets[at.Sheet].NoteInput(at.Rect())
 			return found.X, nil
 		}
-		found.Miss = miss // only a function written in Go can answer differently the second time
+		// Only a function written in Go can answer differently the second time.
 		t.err = cmp.Or(t.err, s.Replay(ctx, moment, at, start))
 	}
 	if t.err != nil {
 		return 0, t.err
 	}
-	return 0, &UnmetGoalError{goal, goal.Value + found.Miss, found.X}
+	return 0, &UnmetGoalError{goal, reached, found.X}
 }
 
 // agrees reports whether a second miss at the point that a search found bears it out.

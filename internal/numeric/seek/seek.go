@@ -20,12 +20,15 @@ type Goal struct {
 	Tolerance float64
 }
 
-// A Point is an argument, and by how much the function exceeds the goal there.
-type Point struct{ X, Miss float64 }
+// A Point is an argument, the function's value there, and by how much that exceeds the goal.
+type Point struct{ X, Y, Miss float64 }
 
 func (p Point) defined() bool { return !math.IsNaN(p.Miss) }
 
 func (p Point) nearerThan(q Point) bool {
+	if p.Miss == q.Miss { // a far goal rounds away the difference between the values
+		return p.Miss < 0 && p.Y > q.Y || p.Miss > 0 && p.Y < q.Y
+	}
 	return math.Abs(p.Miss) < math.Abs(q.Miss) || p.defined() && !q.defined()
 }
 
@@ -55,7 +58,7 @@ const (
 
 // From looks for the goal, first near start.
 func (g Goal) From(start float64) Result {
-	s := &search{Goal: g, best: Point{start, math.NaN()}, allowed: g.Tolerance}
+	s := &search{Goal: g, best: Point{start, math.NaN(), math.NaN()}, allowed: g.Tolerance}
 	origin := s.at(max(g.Min, min(start, g.Max)))
 	if origin.Miss == 0 {
 		return Result{origin, true, g.Tolerance}
@@ -87,7 +90,8 @@ func (g Goal) From(start float64) Result {
 }
 
 func (s *search) at(x float64) Point {
-	p := Point{x, s.F(x) - s.Value}
+	y := s.F(x)
+	p := Point{x, y, y - s.Value}
 	if p.nearerThan(s.best) {
 		s.best = p
 	}
