@@ -49,6 +49,9 @@ var everyday = []struct {
 		map[string]string{
 			"G11 =F11*(1+$B$6)": "G11 inconsistent_formula", "B21 =SUM(E19:H19)": "B21 short_range", "B22 =B21": "B7 unused_input",
 		}},
+	{"bill of quantities", `A1 Item;Qty;Price;Amount | A2 Sand~Lime~Brick~Subtotal~Pipe~Tap~Sink~Subtotal~Total | B2 4~2~9 | C2 30~12~55
+		B6 6~2~1 | C6 8~25~90 | D2:D4 =B2*C2 | D5 =SUM(D2:D4) | D6:D8 =B6*C6 | D9 =SUM(D6:D8)~=D5+D9`,
+		map[string]string{"D5 =SUM(D2:D3)": "D5 short_range", "D5 600": "D5 hardcoded"}},
 	{"stock", `A1 Code;Opening;In;Out;Closing;Cost;Value;Reorder at;Order | A2 Nut~Bolt~Pin~Clip~Cap | B2 40~12~90~7~55 | C2 10~30~0~20~0
 		D2 22~18~35~9~50 | E2:E6 =B2+C2-D2 | F2 0.1~0.25~0.05~0.4~0.3 | G2:G6 =E2*F2 | H2 20~20~50~10~10 | I2:I6 =IF(E2<H2,"yes","")
 		A7 Total | G7 =SUM(G2:G6) | A9 Counted in 2024;31`,

@@ -11,8 +11,8 @@ import (
 	"github.com/calc/calc/internal/model"
 )
 
-// sight is how many cells along a row or column the rules look.
-const sight = 24
+// sight is how many cells along a row or column the rules look, and farSight how many for something that is rare.
+const sight, farSight = 24, 120
 
 // A breach is a cell that interrupts or ends a row or column of copies.
 type breach struct {
@@ -118,24 +118,29 @@ func readsCells(root *formula.Node) bool {
 // fits reports whether a run of copies could go on into the cell at its end: there it would read the same kinds of values as
 // it does now, and not itself. The references that the cell's own formula has too, if it has one, are taken on trust.
 func (c *checker) fits(b breach, copied *model.Formula, own *formula.Node) bool {
-	here, there := parse(copied, b.at), parse(copied, b.nearest())
+	return c.fitsFrom(b.nearest(), b.at, copied, own)
+}
+
+// fitsFrom is [checker.fits] for the copy in any cell.
+func (c *checker) fitsFrom(from, at model.Place, copied *model.Formula, own *formula.Node) bool {
+	here, there := parse(copied, at), parse(copied, from)
 	if here == nil || there == nil {
 		return false
 	}
 	var trusted []model.Area
 	if own != nil {
-		trusted = c.areasOf(own, b.at.Sheet)
+		trusted = c.areasOf(own, at.Sheet)
 	}
-	would, does := c.areasOf(here, b.at.Sheet), c.areasOf(there, b.at.Sheet)
+	would, does := c.areasOf(here, at.Sheet), c.areasOf(there, at.Sheet)
 	if len(would) != len(does) { // a reference has left the sheet
 		return false
 	}
 	for i, area := range would {
 		switch {
 		case slices.Contains(trusted, area):
-		case area.Sheet == b.at.Sheet && area.Contains(b.at.Pos), c.kindIn(area) != c.kindIn(does[i]):
+		case area.Sheet == at.Sheet && area.Contains(at.Pos), c.kindIn(area) != c.kindIn(does[i]):
 			return false
-		case area.Size() == 1 && firstOf(area) != b.nearest() && holds(c.readsAt(firstOf(area)), b.at): // as the step of an interpolation does
+		case area.Size() == 1 && firstOf(area) != from && holds(c.readsAt(firstOf(area)), at): // as the step of an interpolation does
 			return false
 		}
 	}

@@ -23,7 +23,7 @@ import (
 // They are counted in two halves, so that a rule can be tuned on one and tried on the other.
 func TestRecallInRealModels(t *testing.T) {
 	const perKind, least = 8, 0.85
-	type tally struct{ planted, found int }
+	type tally struct{ planted, found, repairs, wrong int }
 	tallies := map[string]tally{}
 	for i, path := range corpusModels(t) {
 		book, err := calc.Open(path, &calc.Options{Seed: 1})
@@ -39,7 +39,12 @@ func TestRecallInRealModels(t *testing.T) {
 				}
 				trial := engine.Clone()
 				require.NoError(t, fault.edit(trial), fault.what)
-				isFound := fault.isAmong(faultsOf(t, trial))
+				after := faultsOf(t, trial)
+				isFound := fault.isAmong(after)
+				repairs, wrong := p.judgeRepairs(fault, after)
+				if len(wrong) > 0 && *misses {
+					t.Logf("wrong repair in %s: %s %s: %v", filepath.Base(path), engine.Book().Address(fault.Area), fault.what, wrong)
+				}
 				if !isFound && *misses {
 					t.Logf("missed in %s, half %d: %s %s", filepath.Base(path), i%2, engine.Book().Address(fault.Area), fault.what)
 				}
@@ -49,6 +54,7 @@ func TestRecallInRealModels(t *testing.T) {
 					if sum.planted++; isFound {
 						sum.found++
 					}
+					sum.repairs, sum.wrong = sum.repairs+repairs, sum.wrong+len(wrong)
 					tallies[key] = sum
 				}
 			}
@@ -58,7 +64,8 @@ func TestRecallInRealModels(t *testing.T) {
 	for _, key := range slices.Sorted(maps.Keys(tallies)) {
 		sum := tallies[key]
 		recall := float64(sum.found) / float64(sum.planted)
-		if t.Logf("%s: %d of %d, %.1f%%", key, sum.found, sum.planted, 100*recall); key == "even" || key == "odd" {
+		t.Logf("%s: %d of %d, %.1f%%; %d of %d repairs are wrong", key, sum.found, sum.planted, 100*recall, sum.wrong, sum.repairs)
+		if key == "even" || key == "odd" {
 			assert.GreaterOrEqual(t, recall, least, key)
 		}
 	}
@@ -79,7 +86,7 @@ func TestKnownFaultsOfARealModel(t *testing.T) {
 
 var (
 	seed   = flag.Uint64("seed", 1, "of the planted faults")
-	misses = flag.Bool("misses", false, "log the planted faults that were not found")
+	misses = flag.Bool("misses", false, "log the planted faults that were not found, or were repaired wrongly")
 )
 
 func corpusModels(t *testing.T) (paths []string) {

@@ -37,8 +37,12 @@ func (c *checker) findHardcoded() {
 func (c *checker) checkTyped(at model.Place) {
 	for _, b := range c.breaches(at) {
 		if copied, root, ok := c.copiedAt(b); ok && !c.isStep(b, root) && c.isOverwritten(b, copied) {
-			message := fmt.Sprintf("is a typed number, where its %s has copies of a formula, as in %s", b.axis, b.where())
-			c.report(Fault{Code: Hardcoded, Area: at.Area(), Message: message, Formula: copied})
+			k := c.expected(b, nil)
+			message := fmt.Sprintf("is a typed number, where its %s has copies of a formula, as in %s", k.axis, k.where)
+			if k.isTotal {
+				message = "is a typed number, in place of a total of " + k.where
+			}
+			c.report(Fault{Code: Hardcoded, Area: at.Area(), Message: message, Formula: k.formula})
 			return
 		}
 	}
@@ -49,10 +53,7 @@ func (c *checker) checkStretch(first model.Place, a axis) {
 	if !c.isFormula(a.from(first, -1)) || !c.isTyped(a.from(first, 1)) {
 		return
 	}
-	length := 2
-	for length < sight && c.isTyped(a.from(first, length)) {
-		length++
-	}
+	length := c.pastTyped(first, a, 1)
 	last := a.from(first, length-1)
 	before, m := c.run(first, a, -1)
 	after, n := c.run(last, a, 1)
@@ -62,7 +63,7 @@ func (c *checker) checkStretch(first model.Place, a axis) {
 	b := breach{first, a, 0, m + n}
 	breaksToo := func(side int) bool { p := c.beside(b, side); return c.isTyped(p.at) && c.isFormula(p.nearest()) }
 	copied, root, ok := c.copiedAt(b)
-	if !ok || slices.ContainsFunc(sides[:], breaksToo) || c.isInTypedRun(b) || !c.fits(b, copied, nil) {
+	if !ok || slices.ContainsFunc(sides[:], breaksToo) && !b.isLong() || c.isInTypedRun(b) || !c.fits(b, copied, nil) {
 		return
 	}
 	// A series that only counts or carries forward may well be typed for a while.
@@ -71,10 +72,21 @@ func (c *checker) checkStretch(first model.Place, a axis) {
 	}
 	const format = "are typed numbers, where their %s has copies of a formula, as in %s and %s"
 	message := fmt.Sprintf(format, a, b.nearest().Pos, a.from(last, 1).Pos)
+	for i := range length {
+		if c.expected(breach{at: a.from(first, i), axis: a}, nil).number != before {
+			copied = nil
+		}
+	}
 	c.report(Fault{Code: Hardcoded, Area: between(first, last), Message: message, Formula: copied})
 	for i := range length {
 		c.flagged[a.from(first, i)] = true
 	}
+}
+
+// isLong reports a run with so many copies that typed numbers are out of place in it, even if the next run has some too.
+func (b breach) isLong() bool {
+	const fewest = 8
+	return b.copies >= fewest
 }
 
 // isStep reports a new figure in a row that only carries the last one forward, as a salary is until a rise.
@@ -93,7 +105,7 @@ func (c *checker) isOverwritten(b breach, copied *model.Formula) bool {
 	}
 	if b.side == 0 {
 		alternates := c.isTyped(b.axis.from(b.at, -2)) && c.isTyped(b.axis.from(b.at, 2))
-		return breakToo == 0 && (b.copies > 2 || !alternates && c.formattedAlike(b.at, b.nearest()))
+		return (breakToo == 0 || b.isLong() && c.fits(b, copied, nil)) && (b.copies > 2 || !alternates && c.formattedAlike(b.at, b.nearest()))
 	}
 	if breakToo > goOn || c.isAmongHeadings(b) || c.isInserted(b, copied) || !c.fits(b, copied, nil) {
 		return false

@@ -51,7 +51,9 @@ func (c *checker) checkLookup(line *core.Line, call *formula.Node) {
 	if search.mode > 0 {
 		exact := *line.Formula
 		exact.Text = exact.Text[:from] + "," + search.exact + exact.Text[to:]
-		f.Formula = &exact
+		if !c.breaks(&exact, firstOf(line.Area)) { // as it does if the keys are bands
+			f.Formula = &exact
+		}
 	}
 	c.inCalls = append(c.inCalls, f)
 }

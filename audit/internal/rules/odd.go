@@ -76,7 +76,6 @@ func (c *checker) noteTweak(number pattern.Number, root *formula.Node) {
 // isHabit reports whether a formula or its tweak recurs, as a second form does that some lines need: once nearby, or twice further off.
 // A block of copies on one side does not excuse it amid another run, for it may have been pasted from there.
 func (c *checker) isHabit(b breach) bool {
-	const far = 5 * sight
 	own := c.patterns.At(b.at)
 	tweak, isTweaked := c.tweaks[own]
 	isTweaked = isTweaked && tweak != c.tweaks[c.patterns.At(b.nearest())]
@@ -90,7 +89,7 @@ func (c *checker) isHabit(b breach) bool {
 		}
 		return count
 	}
-	return copies(b.axis, sight) > 0 || copies(b.axis, far) > 1 || copies(across, far) > 1 || c.recursAt(b, -1) && c.recursAt(b, 1)
+	return copies(b.axis, sight) > 0 || copies(b.axis, farSight) > 1 || copies(across, farSight) > 1 || c.recursAt(b, -1) && c.recursAt(b, 1)
 }
 
 // recursAt reports whether a formula has a copy in sight on one side, in the line that it breaks.
@@ -116,7 +115,7 @@ func (c *checker) checkOddFormula(b breach, own *model.Formula) (reported bool) 
 		return false
 	case b.side != 0 && !readsCells(found) && c.isTyped(b.beyond()): // =120+35 is one more typed figure
 		return false
-	case goOn == 0 && b.side != 0 && (b.isPicked(d, found) || c.isInTotals(b)):
+	case goOn == 0 && b.side != 0 && (b.isPicked(d, found) || c.isInTotals(b.at, b.nearest(), b.axis)):
 		return false
 	case c.followsData(b, d), c.averagesRates(b, d):
 		return false
@@ -129,8 +128,15 @@ func (c *checker) checkOddFormula(b breach, own *model.Formula) (reported bool) 
 	case c.variants(b, d, expected) > b.tolerance(goOn), c.breaks(copied, b.at):
 		return false
 	}
-	f := Fault{Code: InconsistentFormula, Area: b.at.Area(), Formula: copied}
-	f.Message = fmt.Sprintf("breaks the pattern of its %s, as in %s%s", b.axis, b.where(), explain(d))
+	k := c.expected(b, found)
+	f := Fault{Code: InconsistentFormula, Area: b.at.Area(), Formula: k.formula}
+	if f.Message = fmt.Sprintf("breaks the pattern of its %s, as in %s", k.axis, k.where); k.isTotal {
+		f.Message = "is unlike a total of " + k.where
+	}
+	if k.formula != nil {
+		d = pattern.Compare(found, parse(k.formula, b.at), c.Book.Sheets[b.at.Sheet].Name)
+		f.Message += explain(d)
+	}
 	if c.isCutShort(d, b.at) {
 		f.Code = ShortRange
 	}

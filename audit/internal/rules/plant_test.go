@@ -134,7 +134,10 @@ func (p *planter) oddFormula() (planted, bool) {
 	if len(p.runs) == 0 {
 		return planted{}, false
 	}
-	at, where := p.site()
+	return p.slipAt(p.site())
+}
+
+func (p *planter) slipAt(at model.Place, where string) (planted, bool) {
 	text := p.textAt(at)
 	odd := pick(p.rng, p.misdirect, p.misdirect, p.reanchor, p.swapOperator, p.swapFunction, p.addConstant)(text)
 	what := fmt.Sprintf("%s: =%s for =%s", where, odd, text)

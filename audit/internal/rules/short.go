@@ -5,9 +5,11 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/formula"
+	"github.com/calc/calc/internal/grid"
 	"github.com/calc/calc/internal/model"
 )
 
@@ -19,9 +21,7 @@ func (c *checker) findShortRanges() {
 		}
 		for _, a := range axes {
 			if c.runsAlong(t, a) {
-				for _, side := range sides {
-					c.checkEnd(t, a, side)
-				}
+				c.checkEnds(t, a)
 			}
 		}
 	}
@@ -54,29 +54,52 @@ type overrun struct {
 	items                   int
 }
 
-func (c *checker) checkEnd(t total, a axis, side int) {
+func (c *checker) checkEnds(t total, a axis) {
+	var left []string
+	var more [len(sides)]int
+	at, whole, isAstray := firstOf(t.line.Area), t, false
+	for i, side := range slices.Backward(sides[:]) { // the head is judged with the foot mended
+		if o, ok := c.leftOut(whole, a, side); ok {
+			whole.Rect = whole.Union(o.last.Rect())
+			left = append(left, c.name(between(o.next, a.other().from(o.last, a.other().extent(t.Rect)-1)), at.Sheet))
+			more[i], isAstray = o.items, isAstray || c.isAstray(o)
+		}
+	}
+	if left == nil {
+		return
+	}
+	f := Fault{Code: ShortRange, Area: t.line.Area}
+	if f.Message = fmt.Sprintf("its range %s leaves out %s", c.name(t.Area, at.Sheet), strings.Join(left, " and ")); !isAstray {
+		f.Formula = c.stretched(t, a, more[0], more[1])
+	}
+	c.report(f)
+}
+
+// isAstray reports a total that a longer range may not mend. Its other end has slid on to a heading, a subtotal or the total itself,
+// or it adds the last item apart.
+func (c *checker) isAstray(o overrun) bool {
+	start := o.start
+	o.start = o.edge
+	return c.cell(start) != grid.Blank && !c.isItem(start, o) || holds(c.readsAt(firstOf(o.line.Area)), o.last)
+}
+
+// leftOut returns the items that a total should have had at one end of its range, if there are any.
+func (c *checker) leftOut(t total, a axis, side int) (o overrun, ok bool) {
 	at, length := firstOf(t.line.Area), a.extent(t.Rect)
-	o := overrun{total: t, axis: a, side: side, start: firstOf(t.Area), edge: a.from(firstOf(t.Area), length-1)}
+	o = overrun{total: t, axis: a, side: side, start: firstOf(t.Area), edge: a.from(firstOf(t.Area), length-1)}
 	if side < 0 {
 		o.start, o.edge = o.edge, o.start
 	}
 	if o.next = a.from(o.edge, side); !c.couldGoOn(o) {
-		return
+		return o, false
 	}
 	// A range that leaves out most of a list means to.
 	for o.last, o.items = o.next, 1; c.isItem(a.from(o.last, side), o); o.last = a.from(o.last, side) {
 		if o.items++; o.items >= min(length, mostLeftOut) {
-			return
+			return o, false
 		}
 	}
-	if !c.isLeftOut(o) || holds(c.readsAt(at), o.next) || c.isCalledTotal(o.next, a) || c.isSummedApart(o) {
-		return
-	}
-	left := between(o.next, a.other().from(o.last, a.other().extent(t.Rect)-1))
-	c.report(Fault{
-		Code: ShortRange, Area: t.line.Area, Formula: c.stretched(t, a, side*o.items),
-		Message: fmt.Sprintf("its range %s leaves out %s", c.name(t.Area, at.Sheet), c.name(left, at.Sheet)),
-	})
+	return o, c.isLeftOut(o) && !holds(c.readsAt(at), o.next) && !c.isCalledTotal(o.next, a) && !c.isSummedApart(o)
 }
 
 const (
@@ -139,7 +162,7 @@ func (c *checker) mayStandApart(o overrun, atHead bool) bool {
 	return c.readerOfBoth(o.next, firstOf(o.line.Area)) != pattern.None || c.countReaders(o.next) >= c.countReaders(o.edge)
 }
 
-var saysFirstPeriod = regexp.MustCompile(`(?i)^(jan|january|q1)\b`)
+var saysFirstPeriod, saysSecondPeriod = regexp.MustCompile(`(?i)^(jan|january|q1)\b`), regexp.MustCompile(`(?i)^(feb|february|q2)\b`)
 
 // isFirstItem reports one number before a list that is like the items: it is January's, or is calculated in the same way
 // from other cells, or is typed under the column's heading, unread, and within the span of their values.
@@ -147,7 +170,7 @@ func (c *checker) isFirstItem(o overrun) bool {
 	if o.items > 1 || c.isFormula(o.next) != c.isFormula(o.edge) {
 		return false
 	}
-	if heading := c.heading(o.next, o.axis); saysFirstPeriod.MatchString(heading) && heading != c.heading(o.edge, o.axis) {
+	if saysFirstPeriod.MatchString(c.heading(o.next, o.axis)) && saysSecondPeriod.MatchString(c.heading(o.edge, o.axis)) {
 		return true
 	}
 	if c.isFormula(o.next) {
@@ -236,9 +259,9 @@ func (t total) hasCopyOver(list model.Area, a axis) bool {
 	})
 }
 
-// stretched returns a total's formula with one end of its range moved out by some steps, back if they are negative.
+// stretched returns a total's formula with more cells before and after its range.
 // The ranges that run beside it, such as those of criteria, move too.
-func (c *checker) stretched(t total, a axis, steps int) *model.Formula {
+func (c *checker) stretched(t total, a axis, before, after int) *model.Formula {
 	at := firstOf(t.line.Area)
 	f := t.line.Formula.At(at.Pos)
 	root, err := formula.Parse(f.Text)
@@ -250,11 +273,8 @@ func (c *checker) stretched(t total, a axis, steps int) *model.Formula {
 		if !ok || n.Ref.Shape != formula.Rectangle || a.extent(area.Rect) != a.extent(t.Rect) || !inLine(firstOf(area), t.Area, a.other()) {
 			continue
 		}
-		end := &n.Ref.To
-		if steps < 0 {
-			end = &n.Ref.From
-		}
-		end.Row, end.Col = end.Row+steps*a.Row, end.Col+steps*a.Col
+		from, to := &n.Ref.From, &n.Ref.To
+		from.Row, from.Col, to.Row, to.Col = from.Row-before*a.Row, from.Col-before*a.Col, to.Row+after*a.Row, to.Col+after*a.Col
 		f.Text = f.Text[:n.Pos] + n.Ref.String() + f.Text[n.End:]
 	}
 	return f

@@ -31,9 +31,9 @@ func (b breach) isPicked(d pattern.Difference, found *formula.Node) bool {
 	return (b.axis == down || b.copies == 2) && isLink && d.Likeness == pattern.Altered && !b.isRepointed(d)
 }
 
-// isInTotals reports a cell at the end of a run that is in a line of totals, and so no part of the run.
-func (c *checker) isInTotals(b breach) bool {
-	return c.isCalledTotal(b.at, b.axis) && !c.isCalledTotal(b.nearest(), b.axis)
+// isInTotals reports a cell that is in a line of totals, and so no part of the run that a copy is in.
+func (c *checker) isInTotals(at, copied model.Place, a axis) bool {
+	return c.isCalledTotal(at, a) && !c.isCalledTotal(copied, a)
 }
 
 // followsData reports a reference that differs because the data does. It is a range that ends with its own list, or it reaches
