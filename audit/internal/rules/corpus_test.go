@@ -42,11 +42,8 @@ func TestRecallInRealModels(t *testing.T) {
 				after := faultsOf(t, trial)
 				isFound := fault.isAmong(after)
 				repairs, wrong := p.judgeRepairs(fault, after)
-				if len(wrong) > 0 && *misses {
-					t.Logf("wrong repair in %s: %s %s: %v", filepath.Base(path), engine.Book().Address(fault.Area), fault.what, wrong)
-				}
-				if !isFound && *misses {
-					t.Logf("missed in %s, half %d: %s %s", filepath.Base(path), i%2, engine.Book().Address(fault.Area), fault.what)
+				if (!isFound || wrong != nil) && *misses {
+					t.Logf("missed in %s, half %d: %s %s %v", filepath.Base(path), i%2, engine.Book().Address(fault.Area), fault.what, wrong)
 				}
 				half := [...]string{"even", "odd"}[i%2]
 				for _, key := range []string{half, half + " " + fault.code} {

@@ -63,7 +63,7 @@ func (c *checker) expected(b breach, own *formula.Node) candidate {
 func (c *checker) appendCopy(all []candidate, at model.Place, own *formula.Node, a axis, side int) []candidate {
 	steps, back := c.pastTyped(at, a, side), c.pastTyped(at, a, -side)
 	from := a.from(at, steps)
-	k := candidate{number: c.patterns.At(from), axis: a, where: from.Pos.String()}
+	k := candidate{number: c.patterns.At(from), axis: a, where: from.String()}
 	if k.number <= pattern.Opaque {
 		return all
 	}
@@ -76,7 +76,7 @@ func (c *checker) appendCopy(all []candidate, at model.Place, own *formula.Node,
 		second, k.support = back, forSurrounding
 	}
 	if c.patterns.At(a.from(at, second)) == k.number {
-		k.where += " and " + a.from(at, second).Pos.String()
+		k.where += " and " + a.from(at, second).String()
 	}
 	var copies uint
 	for i := -sight; i <= sight; i++ {
@@ -126,7 +126,7 @@ func (c *checker) appendTotal(all []candidate, at model.Place, a axis) []candida
 	if number <= pattern.Opaque || !c.isInRun(first, a) || c.isTyped(a.from(first, -1)) { // which may be an item, or a heading
 		return all
 	}
-	items, isCalled := between(first, a.from(at, -1)).Rect.String(), c.isInTotals(at, a.from(at, -1), a)
+	items, isCalled := between(first, a.from(at, -1)).String(), c.isInTotals(at, a.from(at, -1), a)
 	text, siblings, heading := "SUM("+items+")", 0, c.heading(at, a)
 	if heading == c.heading(a.from(at, -1), a) { // it is one more item
 		return all

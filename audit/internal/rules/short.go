@@ -61,7 +61,7 @@ func (c *checker) checkEnds(t total, a axis) {
 	for i, side := range slices.Backward(sides[:]) { // the head is judged with the foot mended
 		if o, ok := c.leftOut(whole, a, side); ok {
 			whole.Rect = whole.Union(o.last.Rect())
-			left = append(left, c.name(between(o.next, a.other().from(o.last, a.other().extent(t.Rect)-1)), at.Sheet))
+			left = slices.Insert(left, 0, c.name(between(o.next, a.other().from(o.last, a.other().extent(t.Rect)-1)), at.Sheet))
 			more[i], isAstray = o.items, isAstray || c.isAstray(o)
 		}
 	}

@@ -58,6 +58,12 @@ func (c *checker) resolve(n *formula.Node, line *core.Line, at model.Place) (are
 
 // named returns the cells of a name or a table, if a line reads just those.
 func (c *checker) named(text string, line *core.Line) (model.Area, bool) {
+	area := c.cellsOf(text)
+	return area, slices.Contains(line.Reads, area) // if not, the word means something else there
+}
+
+// cellsOf returns those of a name or a table, or none.
+func (c *checker) cellsOf(text string) model.Area {
 	area, known := c.names[text]
 	if !known {
 		if v, err := c.clone().Resolve(c.ctx, text); err == nil && v.Range() != nil {
@@ -65,5 +71,5 @@ func (c *checker) named(text string, line *core.Line) (model.Area, bool) {
 		}
 		c.names[text] = area
 	}
-	return area, slices.Contains(line.Reads, area) // if not, the word means something else there
+	return area
 }

@@ -225,11 +225,20 @@ func (c *checker) isHole(at model.Place) bool {
 	return input != nil && slices.ContainsFunc(c.engine.Readers(c.ctx, input.Area()), c.IsRead)
 }
 
-// isReadByRule reports whether a conditional format or a validation on a cell's sheet refers to it.
+// isReadByRule reports whether a conditional format or a validation on a cell's sheet refers to it, also by a name.
 func (c *checker) isReadByRule(at model.Place) bool {
 	return slices.ContainsFunc(c.Book.Sheets[at.Sheet].Rules, func(rule model.Rule) bool {
 		c.meter.Check()
 		root, err := formula.Parse(rule.Text)
-		return err == nil && holds(c.areasOf(root, at.Sheet), at)
+		if err != nil {
+			return false
+		}
+		areas := c.areasOf(root, at.Sheet)
+		for _, n := range pattern.Terms(root) {
+			if n.Kind == formula.Name {
+				areas = append(areas, c.cellsOf(rule.Text[n.Pos:n.End]))
+			}
+		}
+		return holds(areas, at)
 	})
 }
