@@ -50,10 +50,21 @@ func (d *differ) describe(e *align.Edit) Edit {
 		if edit.Old.String() != "" && firstAddress(older, e.Old) != firstAddress(newer, e.New) {
 			edit.Was = firstAddress(older, e.Old)
 		}
-		edit.Label = label.Of(newer, e.New)
+		edit.Label = labelOf(older, newer, e)
 	case align.Sort, align.Sheet:
 	}
 	return edit
+}
+
+// labelOf does not look above a text, where it would find the item before it in a list.
+func labelOf(older, newer *model.Book, e *align.Edit) string {
+	isText := func(book *model.Book, area model.Area) bool {
+		return book.Sheets[area.Sheet].Cells.At(area.Top, area.Left).IsText()
+	}
+	if isText(older, e.Old) || isText(newer, e.New) {
+		return label.Left(newer, e.New)
+	}
+	return label.Of(newer, e.New)
 }
 
 func firstAddress(book *model.Book, area model.Area) string {

@@ -3,7 +3,6 @@ package audit_test
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -286,13 +285,9 @@ func TestRowsTypedUnderAListAndSortedShiftNothing(t *testing.T) {
 			if seed%3 == 0 { // optional columns, which no row fills
 				older.do("E1:J1 Note")
 			}
-			byName := func(name string) int {
-				n, _ := strconv.Atoi(strings.TrimPrefix(name, "P"))
-				return cmp.Or(n, math.MaxInt32) // blanks go last
-			}
 			isInOrder := r.IntN(2) == 0
 			if isInOrder { // so that nothing else moves
-				older.sort("Sheet1", first, last, byName)
+				older.sort("Sheet1", first, last, rankAsText)
 			}
 			newer := clerk{t, older.Clone()}
 			if r.IntN(3) == 0 {
@@ -306,7 +301,7 @@ func TestRowsTypedUnderAListAndSortedShiftNothing(t *testing.T) {
 			if seed%4 == 0 || seed%4 == 2 && !isInOrder {
 				newer.do("clear A%d:D%[1]d", first+r.IntN(10))
 			}
-			newer.sort("Sheet1", first, last, byName)
+			newer.sort("Sheet1", first, last, rankAsText)
 			listed := older.checkReplay(newer)
 			assert.NotRegexp(t, `Sums|SUM`, listed)
 			if seed%4 != 2 { // one row cleared and another typed may as well be a deletion and an insertion

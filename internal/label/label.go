@@ -13,9 +13,9 @@ import (
 // Of returns the text by which a reader would know some cells, or "". That of a
 // cell or a row is to its left, and that of a column above it. Failing that, the other serves.
 func Of(book *model.Book, area model.Area) string {
-	const reachLeft, reachUp = 256, 64
+	const reachUp = 64
 	cells, first := book.Sheets[area.Sheet].Cells, area.First()
-	left, above := nearestText(cells, first, grid.Pos{Col: -1}, reachLeft), nearestText(cells, first, grid.Pos{Row: -1}, reachUp)
+	left, above := Left(book, area), nearestText(cells, first, grid.Pos{Row: -1}, reachUp)
 	switch {
 	case left == "" || area.Rows() > 1 && above != "":
 		return above
@@ -24,6 +24,12 @@ func Of(book *model.Book, area model.Area) string {
 		return left + ", " + above
 	}
 	return left
+}
+
+// Left returns the text to the left of some cells, or "".
+func Left(book *model.Book, area model.Area) string {
+	const reach = 256
+	return nearestText(book.Sheets[area.Sheet].Cells, area.First(), grid.Pos{Col: -1}, reach)
 }
 
 // nearestText passes over a short text, such as a unit, if a longer one stands just beyond it.

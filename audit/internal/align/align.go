@@ -3,6 +3,7 @@
 // Start with [New]. It pairs sheets, then their rows and columns, by what does not depend on position: constants and the shapes
 // of formulas. Among lines that are blank or alike, references decide. The paired cells are then compared, each reference
 // through the pairing. No workbook is rewritten, so the time does not grow with the number of rows that were inserted or moved.
+// That is one reading of each sheet. [sheetPair.readings] proposes others, and the one whose edits cost least is kept: see cost.go.
 //
 // The books must be calculated, and must not change. Everything here aborts past the limits of the call that made it.
 package align
@@ -10,6 +11,8 @@ package align
 import (
 	"cmp"
 	"context"
+	"iter"
+	"math"
 	"slices"
 
 	"github.com/calc/calc/internal/budget"
@@ -24,18 +27,11 @@ type Alignment struct {
 	// Results counts the cells that were not edited, and whose results differ.
 	Results int
 
-	effort   effort
-	retyped  int                 // cells and names whose formulas were edited
-	disputed map[*sheetPair]bool // see [Alignment.dispute]
-	// strain counts what a false shift leaves to explain: formulas that were rewritten, and shifts of blank lines.
-	strain int
-	// unfollowed has the sheets whose lines some reference has not followed. One in the sheet itself counts only if it is unchanged,
-	// for a running balance is filled in again after an insertion.
-	unfollowed map[*sheetPair]bool
+	shared  script   // of sheets, names, tables and links
+	scripts []script // by old sheet
 
 	old, new *version
 	sheets   lineMap
-	pairs    []*sheetPair // in the new order
 	byOld    []*sheetPair // nil for a sheet that was deleted
 	agree    func(x, y float64) bool
 	meter    *budget.Meter
@@ -49,6 +45,8 @@ type sheetPair struct {
 	hints    [2]hints
 	// settled says that the two have the same contents but for their references.
 	settled bool
+	// typing is what it costs that lines which look inserted or deleted were typed or cleared, apart from their cells.
+	typing int
 }
 
 // New aligns two books. Two numbers that agree are no edit.
@@ -57,68 +55,44 @@ func New(ctx context.Context, older, newer *model.Book, agree func(x, y float64)
 	a := &Alignment{agree: agree, meter: meter}
 	a.old, a.new = newVersion(meter, older, matchLinks(older.Links, newer.Links)), newVersion(meter, newer, nil)
 	a.matchSheets()
-	for _, s := range a.pairs {
+	for s := range a.pairs() {
 		s.hints = [2]hints{{}, {}}
 		sameCols := s.match(meter, cols, nil)
 		s.settled = s.match(meter, rows, &s.lines[cols]) && sameCols
 	}
-	if slices.ContainsFunc(a.pairs, func(s *sheetPair) bool { return !s.settled }) {
+	unsettled := slices.DeleteFunc(slices.Collect(a.pairs()), func(s *sheetPair) bool { return s.settled })
+	if len(unsettled) > 0 {
 		a.gatherHints()
 	}
-	for _, s := range a.pairs {
-		if !s.settled {
-			s.match(meter, cols, &s.lines[rows])
-			s.match(meter, rows, &s.lines[cols])
-		}
+	for _, s := range unsettled {
+		s.match(meter, cols, &s.lines[rows])
+		s.match(meter, rows, &s.lines[cols])
+		s.boundSorts(meter)
 	}
-	a.compare(anyEffort)
-	a = a.cutOrSorted()
-	lists := map[*sheet]*list{}
-	for _, s := range a.pairs {
-		lists[s.old] = s.likeliestList(meter, countOutOfOrder)
+	a.shared, a.scripts = a.compareShared(), make([]script, len(a.byOld))
+	for s := range a.pairs() {
+		a.scripts[s.old.index] = a.compareSheet(s, math.MaxInt)
 	}
-	// A sort can look like other shifts, and constants can look shifted by chance. What takes less effort is what was done.
-	if slices.ContainsFunc(a.Edits, func(e Edit) bool { return e.OfLines() }) {
-		a = a.orBetter((*sheetPair).sorted).orBetter((*sheetPair).resized).orBetter(func(s *sheetPair, _ *budget.Meter) *sheetPair {
-			return &sheetPair{old: s.old, new: s.new}
-		})
+	for _, s := range unsettled {
+		a = a.cheapest(s)
 	}
-	return a.orBetter(byList(lists, (*list).shifted)).orBetter(byList(lists, (*list).reordered)).orTyped().orUnsorted()
-}
-
-// orBetter returns a, or the alignment with each pair of sheets matched in another way, if that beats it.
-func (a *Alignment) orBetter(rematch func(*sheetPair, *budget.Meter) *sheetPair) *Alignment {
-	other := a.rematched(rematch)
-	switch {
-	case other == nil:
-	case slices.ContainsFunc(other.pairs, (*sheetPair).hasMoves):
-		other.compare(anyEffort)
-		if other = other.cutOrSorted(); other.effort.beats(a.effort) {
-			return other
-		}
-	case other.compare(a.effort):
-		return other
+	a.Edits = a.shared.edits
+	for s := range a.pairs() {
+		sc := &a.scripts[s.old.index]
+		a.Edits, a.Results = append(a.Edits, sc.edits...), a.Results+sc.results
 	}
 	return a
 }
 
-// rematched returns an alignment that is yet to be compared, or nil if it would be the same.
-func (a *Alignment) rematched(rematch func(*sheetPair, *budget.Meter) *sheetPair) *Alignment {
-	other := *a
-	other.pairs, other.byOld = nil, make([]*sheetPair, len(a.byOld))
-	for _, s := range a.pairs {
-		s = rematch(s, a.meter)
-		other.pairs, other.byOld[s.old.index] = append(other.pairs, s), s
+// pairs yields them in the new order.
+func (a *Alignment) pairs() iter.Seq[*sheetPair] {
+	return func(yield func(*sheetPair) bool) {
+		for _, old := range a.sheets.from {
+			if old != none && !yield(a.byOld[old]) {
+				return
+			}
+		}
 	}
-	if slices.Equal(other.pairs, a.pairs) {
-		return nil
-	}
-	return &other
-}
-
-func (a *Alignment) addPair(older, newer int) {
-	a.byOld[older] = &sheetPair{old: a.old.sheets[older], new: a.new.sheets[newer]}
-	a.pairs = append(a.pairs, a.byOld[older])
 }
 
 // matchSheets pairs them by name, and the rest by their contents, the most alike first.
@@ -158,8 +132,8 @@ func (a *Alignment) matchSheets() {
 		moved[pairs[k].old] = !inOrder
 	}
 	a.sheets, a.byOld = newLineMap(to, moved, len(taken), sortRule{mostMoves: mostCrossing}), make([]*sheetPair, len(to))
-	for _, j := range paired(a.sheets.from) {
-		a.addPair(a.sheets.from[j], j)
+	for _, p := range pairs {
+		a.byOld[p.old] = &sheetPair{old: a.old.sheets[p.old], new: a.new.sheets[p.new]}
 	}
 }
 

@@ -15,6 +15,7 @@ type patch struct {
 	stroke
 	kind    Kind // of its first cell
 	tangled bool // in any cell
+	cost    int  // apart from that of its cells
 }
 
 // A stroke is the same for the cells of a patch.
@@ -26,8 +27,8 @@ type stroke struct {
 // pasted is the stroke of a block of constants that were changed in many different ways.
 var pasted = stroke{true, 2}
 
-// compareCells reports false once the edits cannot beat a rival.
-func (a *Alignment) compareCells(s *sheetPair, rival effort) bool {
+// compareCells gives up once the script costs as much as a limit.
+func (a *Alignment) compareCells(sc *script, s *sheetPair, limit int) {
 	// A few rows are often assumptions, each with its own label. A row's cells share one.
 	const fewestDown, fewestAcross = 10, 4
 	var patches []patch
@@ -37,31 +38,26 @@ func (a *Alignment) compareCells(s *sheetPair, rival effort) bool {
 			continue
 		}
 		reaching := map[patch]int{}
-		for _, p := range a.joinPasted(a.compareColumn(s, col), fewestDown, s.isJustAbove) {
+		for _, p := range sc.joinPasted(a.compareColumn(sc, s, col, limit), fewestDown, s.isJustAbove) {
 			key := patch{Rect: grid.Rect{Top: p.Top, Bottom: p.Bottom}, stroke: p.stroke}
 			i, joins := left[key]
 			if !joins {
 				i, patches = len(patches), budget.Append(a.meter, patches, p)
-			}
-			if !joins && p.kind == Formula {
-				a.effort.formulas++
+				sc.cost += p.cost
 			}
 			patches[i].Right, patches[i].tangled, reaching[key] = col+1, patches[i].tangled || p.tangled, i
 		}
-		left = reaching
-		atLeast := effort{typing: a.effort.typing + len(a.Edits) + len(patches), formulas: a.effort.formulas}
-		if !atLeast.beats(rival) {
-			return false
+		if left = reaching; sc.cost >= limit {
+			return
 		}
 	}
 	budget.SortFunc(a.meter, patches, func(p, q patch) int { return cmp.Or(p.Top-q.Top, p.Left-q.Left) })
-	for _, p := range a.joinPasted(patches, fewestAcross, isJustLeft) {
-		a.Edits = budget.Append(a.meter, a.Edits, Edit{
+	for _, p := range sc.joinPasted(patches, fewestAcross, isJustLeft) {
+		sc.edits = budget.Append(a.meter, sc.edits, Edit{
 			Kind: p.kind, Mixed: p.mixed && p.Size() > 1, tangled: p.tangled,
 			Old: model.Area{Sheet: s.old.index, Rect: s.oldRect(p.Rect)}, New: model.Area{Sheet: s.new.index, Rect: p.Rect},
 		})
 	}
-	return true
 }
 
 // oldRect returns where some cells were. If they were not together, the first stands for all.
@@ -86,7 +82,8 @@ func (s *sheetPair) oldRect(r grid.Rect) grid.Rect {
 }
 
 // joinPasted makes one patch of each run of at least so many patches of constants.
-func (a *Alignment) joinPasted(patches []patch, fewest int, adjoin func(p, q grid.Rect) bool) []patch {
+// If few cells are between them, those were pasted too, so a shift gains nothing by matching those by chance.
+func (sc *script) joinPasted(patches []patch, fewest int, adjoin func(p, q grid.Rect) bool) []patch {
 	joined := patches[:0]
 	for len(patches) > 0 {
 		n := 1
@@ -96,8 +93,14 @@ func (a *Alignment) joinPasted(patches []patch, fewest int, adjoin func(p, q gri
 		if n < fewest {
 			joined = append(joined, patches[:n]...)
 		} else {
-			joined = append(joined, patch{patches[0].Union(patches[n-1].Rect), pasted, Value, false})
-			a.effort.typing, a.effort.pasted = a.effort.typing+n-1, a.effort.pasted+n-1
+			block := patch{patches[0].Union(patches[n-1].Rect), pasted, Value, false, 0}
+			same := block.Size()
+			for _, p := range patches[:n] {
+				same -= p.Size()
+			}
+			if joined = append(joined, block); same < block.Size()/4 {
+				sc.cost += 2 * cellCost * same
+			}
 		}
 		patches = patches[n:]
 	}
@@ -132,7 +135,7 @@ func (s *sheetPair) filledRows(col int) (filled []int) {
 	return filled
 }
 
-func (a *Alignment) compareColumn(s *sheetPair, col int) (patches []patch) {
+func (a *Alignment) compareColumn(sc *script, s *sheetPair, col, limit int) (patches []patch) {
 	lines, across := &s.lines[rows], &s.lines[cols]
 	leftOut := map[*shift]bool{}
 	for i, list := range lines.sorts {
@@ -148,15 +151,25 @@ func (a *Alignment) compareColumn(s *sheetPair, col int) (patches []patch) {
 		hasConstant := older.constant != grid.Blank || newer.constant != grid.Blank // which is part of its row, and must go with it
 		if a.isSame(s, &older, &newer) || !hasConstant && leftOut[s.sortAt(rows, was)] {
 			if newer.constant == grid.Blank && !a.isEqual(s, older.value, newer.value) {
-				a.Results++
+				sc.results++
 			}
 			continue
 		}
-		p := patch{newer.at.Rect(), s.strokeOf(&older, &newer), a.countEdit(&older, &newer), a.isTangled(s, &older)}
-		a.dispute(s, &older)
+		if sc.cost += older.cost() + newer.cost(); sc.cost >= limit {
+			return nil
+		}
+		p := patch{newer.at.Rect(), s.strokeOf(&older, &newer), Value, a.isTangled(s, &older), 0}
 		if n := len(patches) - 1; n >= 0 && row == next && patches[n].stroke == p.stroke {
 			patches[n].Bottom, patches[n].tangled = p.Bottom, patches[n].tangled || p.tangled
 		} else {
+			if older.form != nil || newer.form != nil {
+				p.kind = Formula
+			}
+			if p.kind == Formula && !older.isBlank() && !newer.isBlank() {
+				p.cost = a.rewriteCost(s, &older, &newer)
+			} else if p.kind == Formula && s.sortAt(rows, was) == nil && s.sortAt(cols, was) == nil {
+				p.cost = entryCost
+			}
 			patches = append(patches, p)
 		}
 		for next = row; ; {
@@ -167,18 +180,6 @@ func (a *Alignment) compareColumn(s *sheetPair, col int) (patches []patch) {
 		}
 	}
 	return patches
-}
-
-// countEdit counts an edited cell, and returns the kind of its edit.
-func (a *Alignment) countEdit(older, newer *contents) Kind {
-	if older.form == nil && newer.form == nil {
-		a.effort.values++
-		return Value
-	}
-	if a.retyped++; !older.isBlank() && !newer.isBlank() {
-		a.strain++
-	}
-	return Formula
 }
 
 func (a *Alignment) isSame(s *sheetPair, older, newer *contents) bool {

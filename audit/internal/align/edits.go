@@ -2,7 +2,6 @@ package align
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -51,69 +50,12 @@ func (e *Edit) OfLines() bool {
 	return e.Kind == Insert || e.Kind == Delete || (e.Kind == Move || e.Kind == Sort) && !e.New.Empty()
 }
 
-// An effort measures a list of edits, to choose between two lists that give the same workbook.
-type effort struct {
-	// typing is 2 for each edit, 1 for each further change in a pasted block, and 1 for each cell that
-	// a deletion and an insertion replace. So neither a paste nor a shift is a cheap way to explain the other.
-	typing   int
-	pasted   int // the part of typing that is in blocks
-	formulas int // edits of that kind, and of old names
-	values   int // cells whose constants were edited
-}
-
-// anyEffort is the rival that all beat.
-var anyEffort = effort{typing: math.MaxInt}
-
-// beats allows more typing to spare a formula, and a little more against pasted blocks, in which shifts find matches by chance.
-func (e effort) beats(rival effort) bool {
-	switch {
-	case e.formulas < rival.formulas:
-		return e.typing < 2*rival.typing
-	case e.formulas == rival.formulas:
-		return e.typing < rival.typing+rival.pasted/4
-	}
-	return e.typing < rival.typing
-}
-
-// compare lists the edits. It gives up, and reports false, once they cannot beat a rival.
-func (a *Alignment) compare(rival effort) bool {
-	a.Edits, a.Results, a.effort = nil, 0, effort{}
-	a.retyped, a.disputed = 0, map[*sheetPair]bool{}
-	a.strain, a.unfollowed = 0, map[*sheetPair]bool{}
-	for _, s := range a.pairs {
-		s.boundSorts(a.meter)
-	}
-	a.compareSheets()
-	a.compareNames()
-	a.compareTables()
-	a.compareLinks()
-	for _, s := range a.pairs {
-		for axis := range s.lines {
-			var deleted, inserted int // cells
-			for _, shift := range s.lines[axis].shifts {
-				e := s.editOf(axis, shift)
-				a.Edits = append(a.Edits, e)
-				before := deleted + inserted
-				switch e.Kind {
-				case Delete:
-					deleted += s.old.countFilled(e.Old.Rect)
-				case Insert:
-					inserted += s.new.countFilled(e.New.Rect)
-				default:
-					continue
-				}
-				if deleted+inserted == before {
-					a.strain++
-				}
-			}
-			a.effort.typing += min(deleted, inserted)
-		}
-		if !a.compareCells(s, rival) {
-			return false
-		}
-	}
-	a.effort.typing += 2 * len(a.Edits)
-	return a.effort.beats(rival)
+func (a *Alignment) compareShared() (sc script) {
+	a.compareSheets(&sc)
+	a.compareNames(&sc)
+	a.compareTables(&sc)
+	a.compareLinks(&sc)
+	return sc
 }
 
 func (s *sheetPair) editOf(axis int, shift shift) Edit {
@@ -130,37 +72,44 @@ func (s *sheetPair) editOf(axis int, shift shift) Edit {
 
 // Inserted returns the cells that came with an insertion. Where a sort has taken its lines, those are the cells of the list.
 func (a *Alignment) Inserted(e *Edit) model.Area {
-	s, area, axis := a.byOld[e.Old.Sheet], e.New, rows
-	lines := span{area.Top, area.Bottom}
-	if lines == allOf(rows) {
-		axis, lines = cols, span{area.Left, area.Right}
-	}
-	if sort := s.lines[axis].sortInto(lines.from); sort != nil && sort.list.len() > 0 {
-		area.Rect = rectOf(axis, lines, s.listOf(axis, sort))
-	}
-	return area
+	return model.Area{Sheet: e.New.Sheet, Rect: a.byOld[e.Old.Sheet].inserted(e.New.Rect)}
 }
 
-func (a *Alignment) compareSheets() {
+func (s *sheetPair) inserted(r grid.Rect) grid.Rect {
+	axis := rows
+	if spanOf(r, rows) == allOf(rows) {
+		axis = cols
+	}
+	if sort := s.lines[axis].sortInto(spanOf(r, axis).from); sort != nil && sort.list.len() > 0 {
+		return rectOf(axis, spanOf(r, axis), s.listOf(axis, sort))
+	}
+	return r
+}
+
+func (a *Alignment) compareSheets(sc *script) {
 	for i, j := range a.sheets.to {
 		e := Edit{Kind: Sheet, Old: model.Area{Sheet: i}, New: model.Area{Sheet: j}}
 		if j == none || a.old.Sheets[i].Name != a.new.Sheets[j].Name {
-			a.Edits = append(a.Edits, e)
+			sc.edits = append(sc.edits, e)
 		}
 		if e.Kind = Move; a.sheets.moved[i] {
-			a.Edits = append(a.Edits, e)
+			sc.edits = append(sc.edits, e)
 		}
 	}
 	for j, i := range a.sheets.from {
 		if i == none {
-			a.Edits = append(a.Edits, Edit{Kind: Sheet, Old: nowhere, New: model.Area{Sheet: j}})
+			sc.edits = append(sc.edits, Edit{Kind: Sheet, Old: nowhere, New: model.Area{Sheet: j}})
 		}
 	}
 }
 
 func (v *version) definition(name *model.Name) *contents {
-	b := &model.Block{Formula: &model.Formula{Text: name.Formula}}
-	return &contents{block: block{b, v.parse(name.Formula, model.Place{Sheet: name.Scope})}}
+	key := definition{name.Formula, name.Scope}
+	if v.definitions[key] == nil {
+		b := &model.Block{Formula: &model.Formula{Text: name.Formula}}
+		v.definitions[key] = &contents{block: block{b, v.parse(name.Formula, model.Place{Sheet: name.Scope})}}
+	}
+	return v.definitions[key]
 }
 
 // namesake returns the index that an old name has in the new version, or none, and its scope there.
@@ -174,48 +123,44 @@ func (a *Alignment) namesake(name model.Name) (index, scope int) {
 }
 
 // compareNames leaves out those that came or went with their sheet, and the hidden ones that programs keep for themselves.
-func (a *Alignment) compareNames() {
+func (a *Alignment) compareNames(sc *script) {
 	isOwn := func(name *model.Name) bool {
 		bare := model.Bare(name.Name)
 		return bare == "_FilterDatabase" || strings.HasPrefix(bare, "_xl")
 	}
-	index, seen, first := a.new.NameIndex(), map[int]bool{}, len(a.Edits)
+	index, seen, first := a.new.NameIndex(), map[int]bool{}, len(sc.edits)
 	for _, name := range a.old.Names {
-		older, e := a.old.definition(&name), Edit{Kind: Name, Old: nowhere, New: nowhere, OldName: &name}
+		older, newer, e := a.old.definition(&name), new(contents), Edit{Kind: Name, Old: nowhere, New: nowhere, OldName: &name}
 		i, scope := a.namesake(name)
 		if i != none {
-			e.NewName = &a.new.Names[i]
+			e.NewName, newer = &a.new.Names[i], a.new.definition(&a.new.Names[i])
 			isRepeated := seen[i]
-			if seen[i] = true; isRepeated || a.follows(nil, older, a.new.definition(e.NewName)) {
+			if seen[i] = true; isRepeated || a.follows(nil, older, newer) {
 				continue
 			}
 		}
 		if wentWithSheet := name.Scope != model.Global && scope == none; !wentWithSheet && !isOwn(&name) {
 			name.Scope, e.tangled = scope, a.isTangled(nil, older)
 			e.followed = a.respell(nil, older, grid.Pos{}).Text
-			a.effort.formulas++
-			a.retyped++
-			a.strain++
-			a.dispute(nil, older)
-			a.Edits = append(a.Edits, e)
+			sc.add(e, a.rewriteCost(nil, older, newer))
 		}
 	}
 	for i, name := range a.new.Names {
 		cameWithSheet := name.Scope != model.Global && a.sheets.oldOf(name.Scope) == none
 		if !seen[i] && !cameWithSheet && !isOwn(&name) && index.Index(name.Name, name.Scope) == i {
-			a.Edits = append(a.Edits, Edit{Kind: Name, Old: nowhere, New: nowhere, NewName: &name})
+			sc.edits = append(sc.edits, Edit{Kind: Name, Old: nowhere, New: nowhere, NewName: &name})
 		}
 	}
-	slices.SortStableFunc(a.Edits[first:], func(x, y Edit) int {
+	slices.SortStableFunc(sc.edits[first:], func(x, y Edit) int {
 		return cmp.Compare(cmp.Or(x.NewName, x.OldName).Name, cmp.Or(y.NewName, y.OldName).Name)
 	})
 }
 
 // compareTables takes a table that has gained the lines which were inserted at its edge as having followed them.
-func (a *Alignment) compareTables() {
+func (a *Alignment) compareTables(sc *script) {
 	for _, t := range a.old.Tables {
 		if model.FindTable(a.new.Tables, t.Name, model.Place{}) == nil && a.byOld[t.Sheet] != nil {
-			a.Edits = append(a.Edits, Edit{Kind: Table, Table: t.Name, Old: model.Area{Sheet: t.Sheet, Rect: t.Rect}, New: nowhere})
+			sc.edits = append(sc.edits, Edit{Kind: Table, Table: t.Name, Old: model.Area{Sheet: t.Sheet, Rect: t.Rect}, New: nowhere})
 		}
 	}
 	for _, t := range a.new.Tables {
@@ -230,6 +175,10 @@ func (a *Alignment) compareTables() {
 		} else if a.sheets.oldOf(t.Sheet) == none {
 			continue
 		}
-		a.Edits = append(a.Edits, e)
+		if e.New.Covers(e.Old.Rect) { // it grows by itself when a row is typed under it
+			sc.add(e, shiftCost)
+		} else {
+			sc.add(e, shiftCost+strayCost)
+		}
 	}
 }

@@ -47,9 +47,11 @@ func (a *Alignment) follow(r place, home *sheetPair, from, to grid.Pos) place {
 
 // follows reports whether a formula is the old one, with no more than its references following the lines and sheets.
 func (a *Alignment) follows(home *sheetPair, older, newer *contents) bool {
-	if older.shape != newer.shape || len(older.refs) != len(newer.refs) {
-		return false
-	}
+	return older.hasShapeOf(newer) && a.strays(home, older, newer) == 0
+}
+
+// strays counts the references that have not followed, in two formulas of one shape.
+func (a *Alignment) strays(home *sheetPair, older, newer *contents) (count int) {
 	for i := range older.refs {
 		was, now := older.ref(i), newer.ref(i)
 		want, s := a.follow(was, home, older.at, newer.at), a.pairOf(was)
@@ -61,11 +63,10 @@ func (a *Alignment) follows(home *sheetPair, older, newer *contents) bool {
 			}
 		}
 		if want != now && (!want.lost || !now.lost) {
-			a.unfollowed[s] = a.unfollowed[s] || s != home || was.lines == now.lines
-			return false
+			count++
 		}
 	}
-	return true
+	return count
 }
 
 // afterSort returns what becomes of a range when lines are deleted, inserted and then sorted, which rewrites no reference to them.

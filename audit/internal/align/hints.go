@@ -59,6 +59,19 @@ func (l hintsOfLine) forDropping(before int) (weight float64) {
 	return weight
 }
 
+// lastDistance returns how far the last line that has hints has gone, by the weightiest of them.
+func (h hints) lastDistance() (distance int) {
+	last, weight := none, 0.0
+	for old, list := range h {
+		for _, x := range list {
+			if x.role != lostLine && (old > last || old == last && x.weight > weight) {
+				last, weight, distance = old, x.weight, x.new-old
+			}
+		}
+	}
+	return distance
+}
+
 type hintAt struct {
 	old    int
 	weight float64
@@ -80,7 +93,7 @@ func (h hints) byDistance(from int) map[int][]hintAt {
 // gatherHints compares the references at the ends of each block, and in each name, with those that were there.
 // A formula and all its copies weigh as much as one edit, so that no line is inserted just to explain one that was changed.
 func (a *Alignment) gatherHints() {
-	for _, s := range a.pairs {
+	for s := range a.pairs() {
 		blocks := map[*model.Formula]int{}
 		for block := range s.new.Blocks.All() {
 			blocks[block.Formula]++

@@ -13,9 +13,12 @@ const mostCrossing = 3
 
 // A sortRule says what is taken for a sort.
 type sortRule struct {
-	mostMoves int // more than so many that cross each other
+	mostMoves int  // more than so many that cross each other
+	isOne     bool // all of them are one sort, though some lines between them stayed
 	// isLike, if not nil, has a sort take in the new lines after it too, and those beyond a few old ones that are like its own.
 	isLike func(old, sorted int) bool
+	// typed has the old lines that were typed or cleared, and are elsewhere. Nobody would cut those, so they were sorted.
+	typed map[int]bool
 }
 
 // A lineMap says where the rows, the columns or the sheets of the old version are in the new. The zero one moves nothing.
@@ -32,13 +35,16 @@ type lineMap struct {
 	shuffles []span
 
 	shifts []shift
-	sorts  []shift // those of that kind, in order
+	sorts  []shift      // those of that kind, in order
+	typed  map[int]bool // as in its [sortRule]
 }
 
 // A span is the lines from one up to another.
 type span struct{ from, to int }
 
 func (s span) len() int { return s.to - s.from }
+
+func (s span) covers(t span) bool { return t.len() == 0 || s.from <= t.from && t.to <= s.to }
 
 func (s span) with(line int) span { return span{min(s.from, line), max(s.to, line+1)} }
 
@@ -48,10 +54,13 @@ type shift struct {
 	old, new span
 	// list has, in [lineMap.sorts], the old lines across that a sort takes. It is empty if nothing stands beside them.
 	list span
+	// typed and moved count, of a sort, the lines that were typed or cleared, and those that have left the order of the rest.
+	typed, moved int
+	isJoined     bool // see [sortRule.isOne]
 }
 
 func newLineMap(to []int, moved []bool, newLines int, rule sortRule) lineMap {
-	m := lineMap{to: to, moved: moved, from: slices.Repeat([]int{none}, newLines)}
+	m := lineMap{to: to, moved: moved, typed: rule.typed, from: slices.Repeat([]int{none}, newLines)}
 	m.next, m.previous = make([]int, len(to)), make([]int, len(to))
 	last := none
 	for i, j := range to {
@@ -192,6 +201,12 @@ func (m *lineMap) findGaps() {
 func (m *lineMap) findMoves(rule sortRule) {
 	olds, news := paired(m.to), paired(m.from)
 	var runs []shift
+	typed, lastMoved := 0, none
+	for i, isMoved := range m.moved {
+		if isMoved && rule.isOne {
+			lastMoved = i
+		}
+	}
 	places := slices.Clone(m.to)
 	// The lines up to the k-th are closed under the moves when the farthest that any has gone is the k-th too.
 	for k, first, farthest := 0, 0, 0; k < len(olds); k++ {
@@ -201,17 +216,20 @@ func (m *lineMap) findMoves(rule sortRule) {
 		} else if m.moved[i] {
 			runs = append(runs, shift{kind: Move, old: span{i, i + 1}, new: span{j, j + 1}})
 		}
-		if places[i], farthest = news[k], max(farthest, j); farthest > news[k] {
+		if rule.typed[i] {
+			typed++
+		}
+		if places[i], farthest = news[k], max(farthest, j); farthest > news[k] || len(runs) > 0 && i < lastMoved {
 			continue
 		}
-		for range runs {
-			m.shuffles = append(m.shuffles, span{olds[first], i + 1})
+		all := shift{kind: Sort, old: span{olds[first], i + 1}, new: span{news[first], farthest + 1}, typed: typed, isJoined: rule.isOne}
+		for _, run := range runs {
+			m.shuffles, all.moved = append(m.shuffles, all.old), all.moved+run.old.len()
 		}
-		if len(runs) > rule.mostMoves {
-			runs = append(runs[:0], shift{kind: Sort, old: span{olds[first], i + 1}, new: span{news[first], farthest + 1}})
-			m.sorts = append(m.sorts, runs[0])
+		if len(runs) > rule.mostMoves || typed > 0 {
+			runs, m.sorts = append(runs[:0], all), append(m.sorts, all)
 		}
-		m.shifts, runs, first = append(m.shifts, runs...), runs[:0], k+1
+		m.shifts, runs, first, typed = append(m.shifts, runs...), runs[:0], k+1, 0
 	}
 	for i := range m.shifts {
 		if sort := m.sortOf(m.shifts[i].old.from); m.shifts[i].kind == Sort {

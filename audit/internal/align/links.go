@@ -42,10 +42,10 @@ func (v *version) link(book string) string {
 }
 
 // compareLinks does not count another folder, for each program writes a path in its own way.
-func (a *Alignment) compareLinks() {
+func (a *Alignment) compareLinks(sc *script) {
 	for i, j := range a.old.newLinks {
 		if j != none && !model.SamePath(a.old.Links[i].FileName(), a.new.Links[j].FileName()) {
-			a.Edits = append(a.Edits, Edit{Kind: Link, Old: nowhere, New: nowhere, OldLink: &a.old.Links[i], NewLink: &a.new.Links[j]})
+			sc.edits = append(sc.edits, Edit{Kind: Link, Old: nowhere, New: nowhere, OldLink: &a.old.Links[i], NewLink: &a.new.Links[j]})
 		}
 	}
 }

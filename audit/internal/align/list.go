@@ -2,7 +2,6 @@ package align
 
 import (
 	"math"
-	"slices"
 
 	"github.com/calc/calc/internal/budget"
 	"github.com/calc/calc/internal/grid"
@@ -22,6 +21,8 @@ func rectOf(axis int, lines, across span) grid.Rect {
 func posOf(axis, line, across int) grid.Pos {
 	return rectOf(axis, span{from: line}, span{from: across}).First()
 }
+
+func spanOf(r grid.Rect, axis int) span { return [2]span{{r.Top, r.Bottom}, {r.Left, r.Right}}[axis] }
 
 func allOf(axis int) span { return span{0, sizes[axis]} }
 
@@ -171,62 +172,18 @@ func (s *sheetPair) isLike(meter *budget.Meter, axis int) func(old, sorted int) 
 	}
 }
 
-// A list is a band whose lines may have been sorted without the rest of the sheet.
-type list struct {
-	axis int
-	band span
-	// in has the pairing across the axis alone.
-	in *sheetPair
-}
-
-// likeliestList returns the band in which the most lines have moved by some measure, or nil.
-func (s *sheetPair) likeliestList(meter *budget.Meter, countMoved func(anchors []pair) int) (best *list) {
-	most := 0
-	for axis := 0; axis < len(sizes) && !s.settled; axis++ {
-		in := &sheetPair{old: s.old, new: s.new, hints: s.hints}
-		if s.lines[1-axis].unmoved == nil {
-			in.lines[1-axis] = s.lines[1-axis]
+// leavesOut reports whether a column of the new version was no part of a sort of rows, as a running balance beside the list is not.
+// All of it must be as it was, or an edit could pass for the formula that was in its place before.
+func (a *Alignment) leavesOut(s *sheetPair, list shift, col int) bool {
+	m := &s.lines[rows]
+	for row := list.new.from; row < list.new.to; row++ {
+		if a.meter.Check(); m.oldOf(row) == none && m.unmoved.oldOf(row) == none {
+			continue
 		}
-		for _, band := range in.bands(meter, axis, allOf(axis), allOf(axis)) {
-			held, l := meter.Held(), &list{axis, band, in}
-			m := matcher{meter: meter}
-			m.old, m.new = l.profiles(meter)
-			count := countMoved(m.anchors())
-			if count > most && (band.len() > 1 || count > mostCrossing) { // a few single cells were more likely retyped
-				best, most = l, count
-			}
-			meter.HoldOnly(held)
+		older, newer := s.old.at(grid.Pos{Row: m.oldPlace(row), Col: s.lines[cols].oldOf(col)}), s.new.at(grid.Pos{Row: row, Col: col})
+		if !a.isSame(s, &older, &newer) {
+			return false
 		}
 	}
-	return best
-}
-
-func countOutOfOrder(anchors []pair) int {
-	return len(slices.DeleteFunc(longestRising(anchors), func(inOrder bool) bool { return inOrder }))
-}
-
-// profiles are of the constants of each line, in the two versions.
-func (l *list) profiles(meter *budget.Meter) (olds, news []profile) {
-	const lineBytes = 200 // with those of whoever pairs them
-	var sides [2][]profile
-	add := func(side int, sheet *sheet, across, as int) {
-		for at, value := range sheet.cellsIn(rectOf(l.axis, allOf(l.axis), span{across, across + 1})) {
-			meter.Check()
-			line := lineOf(at, l.axis)
-			if more := line + 1 - len(sides[side]); more > 0 {
-				meter.Hold(more * lineBytes)
-				sides[side] = append(sides[side], make([]profile, more)...)
-			}
-			if sheet.contents(at, value).constant != grid.Blank {
-				sides[side][line].add(mix(mix(0, sheet.hash(value)), uint64(as)))
-			}
-		}
-	}
-	for old := l.band.from; old < l.band.to; old++ {
-		if across := l.in.lines[1-l.axis].newOf(old); across != none {
-			add(0, l.in.old, old, old)
-			add(1, l.in.new, across, old)
-		}
-	}
-	return sides[0], sides[1]
+	return true
 }

@@ -27,42 +27,42 @@ func (a *Alignment) isTangled(home *sheetPair, older *contents) bool {
 	return false
 }
 
-// A reading is a line that a formula reads singly, or else, with no axis and no line, a sheet that it reads.
-type reading struct{ sheet, axis, line int }
+// A source is a line that a formula reads singly, or else, with no axis and no line, a sheet that it reads.
+type source struct{ sheet, axis, line int }
 
-type readings map[reading]bool
+type sources map[source]bool
 
-func (read readings) note(c contents) {
+func (read sources) note(c contents) {
 	for i := 0; c.form != nil && i < len(c.refs); i++ {
 		r := c.ref(i)
-		read[reading{r.sheets.from, none, none}] = true
+		read[source{r.sheets.from, none, none}] = true
 		for axis, lines := range r.lines {
 			if lines.len() == 1 {
-				read[reading{r.sheets.from, axis, lines.from}] = true
+				read[source{r.sheets.from, axis, lines.from}] = true
 			}
 		}
 	}
 }
 
 // reach reports whether any is of an area, which is some whole lines or a whole sheet.
-func (read readings) reach(area model.Area) bool {
+func (read sources) reach(area model.Area) bool {
 	for axis, lines := range [...]span{{area.Top, area.Bottom}, {area.Left, area.Right}} {
 		for line := lines.from; line < lines.to && lines.len() < sizes[axis]; line++ {
-			if read[reading{area.Sheet, axis, line}] {
+			if read[source{area.Sheet, axis, line}] {
 				return true
 			}
 		}
 	}
-	return area.Rect == grid.Whole() && read[reading{area.Sheet, none, none}]
+	return area.Rect == grid.Whole() && read[source{area.Sheet, none, none}]
 }
 
 // tangleGaps marks the insertions and deletions of lines that a tangled formula reads singly, as a running balance does the row above,
 // and the new sheets that it reads. What those read in turn is marked too, or the formula would be made while they were still blank.
 func (a *Alignment) tangleGaps() {
-	if !slices.ContainsFunc(a.pairs, (*sheetPair).hasMoves) {
+	if !slices.ContainsFunc(slices.Collect(a.pairs()), (*sheetPair).hasMoves) {
 		return
 	}
-	inOld, inNew := a.tangledReadings()
+	inOld, inNew := a.tangledSources()
 	for grown := true; grown; {
 		grown = false
 		for i := range a.Edits {
@@ -85,10 +85,10 @@ func (a *Alignment) tangleGaps() {
 	}
 }
 
-// tangledReadings returns those of the tangled formulas, in each version.
-func (a *Alignment) tangledReadings() (inOld, inNew readings) {
-	inOld, inNew = readings{}, readings{}
-	for _, s := range a.pairs {
+// tangledSources returns those of the tangled formulas, in each version.
+func (a *Alignment) tangledSources() (inOld, inNew sources) {
+	inOld, inNew = sources{}, sources{}
+	for s := range a.pairs() {
 		down, across := &s.lines[rows], &s.lines[cols]
 		for at := range s.old.Cells.Filled(s.old.Cells.Used(grid.Whole())) {
 			a.meter.Check()

@@ -17,16 +17,24 @@ type version struct {
 	sheets []*sheet
 	meter  *budget.Meter
 	// newLinks has, in the old version, the new index of each link.
-	newLinks []int
+	newLinks    []int
+	definitions map[definition]*contents
 
 	parser formula.Parser
 	refs   []reference // scratch
 }
 
+// A definition is a name's formula, in its scope.
+type definition struct {
+	formula string
+	scope   int
+}
+
 type sheet struct {
 	*model.Sheet
 	index   int
-	columns [][]block // each in the order of its rows
+	columns [][]block    // each in the order of its rows
+	reads   map[int]bool // the sheets to which its formulas refer
 }
 
 type block struct {
@@ -35,9 +43,9 @@ type block struct {
 }
 
 func newVersion(meter *budget.Meter, book *model.Book, newLinks []int) *version {
-	v := &version{Book: book, meter: meter, newLinks: newLinks}
+	v := &version{Book: book, meter: meter, newLinks: newLinks, definitions: map[definition]*contents{}}
 	for i, s := range book.Sheets {
-		columns, forms := make([][]block, s.Cells.Width()), map[*model.Formula]*form{}
+		columns, forms, reads := make([][]block, s.Cells.Width()), map[*model.Formula]*form{}, map[int]bool{}
 		for b := range s.Blocks.All() {
 			f := forms[b.Formula]
 			switch {
@@ -47,6 +55,9 @@ func newVersion(meter *budget.Meter, book *model.Book, newLinks []int) *version 
 			default:
 				f = v.parse(b.Formula.Text, model.Place{Sheet: i, Pos: b.First()})
 				forms[b.Formula] = f
+				for _, r := range f.refs {
+					reads[r.sheets.from] = true
+				}
 			}
 			for col := b.Left; col < min(b.Right, len(columns)); col++ {
 				columns[col] = budget.Append(meter, columns[col], block{b, f})
@@ -55,7 +66,7 @@ func newVersion(meter *budget.Meter, book *model.Book, newLinks []int) *version 
 		for _, column := range columns { // an array comes before the blocks of its later columns
 			sort.Slice(column, func(i, j int) bool { return column[i].Top < column[j].Top })
 		}
-		v.sheets = append(v.sheets, &sheet{s, i, columns})
+		v.sheets = append(v.sheets, &sheet{s, i, columns, reads})
 	}
 	return v
 }
@@ -89,6 +100,10 @@ func (s *sheet) contents(at grid.Pos, value grid.Cell) contents {
 }
 
 func (c *contents) isBlank() bool { return c.form == nil && c.constant == grid.Blank }
+
+func (c *contents) hasShapeOf(other *contents) bool {
+	return c.form != nil && other.form != nil && c.shape == other.shape && len(c.refs) == len(other.refs)
+}
 
 func (c *contents) ref(i int) place {
 	return c.refs[i].at(grid.Pos{Row: c.at.Row - c.Formula.Origin.Row, Col: c.at.Col - c.Formula.Origin.Col})

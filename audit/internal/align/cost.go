@@ -1,0 +1,129 @@
+package align
+
+import (
+	"slices"
+
+	"github.com/calc/calc/internal/budget"
+)
+
+// Every reading of two sheets gives edits that make the one of the other, so they are judged by one cost: the length of those edits.
+// That is also how evidence counts. A shift that nobody made leaves references that did not follow it, and cells below and beside it
+// that must be moved back. A shift that spares nothing costs more than the same cells do when typed or cleared.
+const (
+	cellCost  = 3 // of each cell's contents that come or go, by whatever edit
+	shiftCost = 4 // of an insertion or a deletion
+	blankCost = 2 // more if its lines are blank, for then no contents vouch for it
+	moveCost  = 5
+	// entryCost is that of each formula that is typed or cleared outside a sort. A new line with many is shorter told as an insertion.
+	entryCost = 1
+	// strayCost is that of a formula or a name that was rewritten, or of each reference in it that is not where the shifts would put it.
+	strayCost = 8
+	sortCost  = 5 // if it leaves its list in order
+	// shuffleCost is that of a sort that leaves no order. It is just more than three moves.
+	shuffleCost = 3*moveCost + 1
+	unevenCost  = 2 // more if its first or last line is unlike the rest, as a heading is
+	// refusedCost is that of a sort that nobody would have made.
+	refusedCost = 1 << 24
+)
+
+// A script is some edits, and what they cost.
+type script struct {
+	edits   []Edit
+	results int // see [Alignment.Results]
+	cost    int
+}
+
+func (sc *script) add(e Edit, cost int) { sc.edits, sc.cost = append(sc.edits, e), sc.cost+cost }
+
+// compare returns an alignment with one pair of sheets read in another way, or nil unless that costs less.
+// Only the sheets that read it are compared again.
+func (a *Alignment) compare(s *sheetPair) *Alignment {
+	other, changed := *a, s.old.index
+	other.byOld, other.scripts = slices.Clone(a.byOld), slices.Clone(a.scripts)
+	other.byOld[changed] = s
+	s.boundSorts(a.meter)
+	readers, left := []*sheetPair{s}, a.shared.cost+a.scripts[changed].cost
+	for reader := range a.pairs() {
+		if reader.old.reads[changed] && reader.old != s.old {
+			readers, left = append(readers, reader), left+a.scripts[reader.old.index].cost
+		}
+	}
+	for _, reader := range readers {
+		other.scripts[reader.old.index] = other.compareSheet(reader, left)
+		if left -= other.scripts[reader.old.index].cost; left <= 0 {
+			return nil
+		}
+	}
+	if other.shared = other.compareShared(); other.shared.cost >= left {
+		return nil
+	}
+	return &other
+}
+
+// compareSheet lists the edits of lines and of cells. It gives up once they cost as much as a limit.
+func (a *Alignment) compareSheet(s *sheetPair, limit int) script {
+	sc := script{cost: s.typing}
+	for axis := range s.lines {
+		for _, shift := range s.lines[axis].shifts {
+			e := s.editOf(axis, shift)
+			if sc.add(e, s.costOf(a.meter, axis, &e)); sc.cost >= limit {
+				return sc
+			}
+		}
+	}
+	a.compareCells(&sc, s, limit)
+	return sc
+}
+
+func (c *contents) cost() int {
+	if c.isBlank() {
+		return 0
+	}
+	return cellCost
+}
+
+// typingCost is that of lines that were cleared or typed and then sorted, apart from their cells. Each run costs as a shift would.
+// In a tie they win, as they claim less, unless one item would have been typed over another.
+func typingCost(cleared, entered []int) (cost int) {
+	for _, lines := range [...][]int{cleared, entered} {
+		for i, line := range lines {
+			if i == 0 || line != lines[i-1]+1 {
+				cost += shiftCost
+			}
+		}
+	}
+	if (cleared == nil) != (entered == nil) {
+		cost--
+	}
+	return cost
+}
+
+// rewriteCost takes a formula or a name that was edited. Each reference counts, so that mending one of them is a gain.
+func (a *Alignment) rewriteCost(home *sheetPair, older, newer *contents) int {
+	if !older.hasShapeOf(newer) {
+		return strayCost
+	}
+	return strayCost * max(1, a.strays(home, older, newer))
+}
+
+// costOf takes an edit of lines.
+func (s *sheetPair) costOf(meter *budget.Meter, axis int, e *Edit) int {
+	var cells int
+	switch e.Kind {
+	case Delete:
+		cells = s.old.countFilled(e.Old.Rect)
+	case Insert:
+		cells = s.new.countFilled(s.inserted(e.New.Rect))
+	case Sort:
+		return s.costOfSort(meter, axis, s.lines[axis].sortInto(spanOf(e.New.Rect, axis).from))
+	default:
+		if s.new.countFilled(e.New.Rect) == 0 { // nothing says that they are the same lines
+			return 2*(shiftCost+blankCost) + 1
+		}
+		return moveCost
+	}
+	if cells == 0 {
+		return shiftCost + blankCost
+	}
+	return shiftCost + cells*cellCost
+}

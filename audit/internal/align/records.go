@@ -1,0 +1,167 @@
+package align
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/calc/calc/internal/budget"
+	"github.com/calc/calc/internal/grid"
+)
+
+// A list is a band whose lines may have been sorted without the rest of the sheet.
+type list struct {
+	axis int
+	band span // old lines across
+	// in has the pairing across the axis alone.
+	in *sheetPair
+	// old and new are of the constants of each line. Formulas would mislead, for the first of a running balance stays at the top.
+	old, new []profile
+	// unlike has a deletion for each old line that the new version lacks, and then an insertion for each that is new.
+	unlike []shift
+}
+
+// lists returns the band in which most lines are out of order, or else out of place, and the whole sheet if it seems to have shifts.
+func (s *sheetPair) lists(meter *budget.Meter, axis int) (lists []*list) {
+	in := &sheetPair{old: s.old, new: s.new}
+	if s.lines[1-axis].unmoved == nil {
+		in.lines[1-axis] = s.lines[1-axis]
+	}
+	bands, most := in.bands(meter, axis, allOf(axis), allOf(axis)), []int{0, 0}
+	for _, band := range bands {
+		held := meter.Held()
+		l := in.newList(meter, axis, band)
+		anchors := (&matcher{old: l.old, new: l.new, meter: meter}).anchors()
+		outOfOrder := len(slices.DeleteFunc(longestRising(anchors), func(inOrder bool) bool { return inOrder }))
+		moved := []int{outOfOrder, len(slices.DeleteFunc(anchors, func(p pair) bool { return p.old == p.new }))}
+		if slices.Compare(moved, most) > 0 && (band.len() > 1 || moved[1] > mostCrossing) { // a few single cells were more likely retyped
+			lists, most = []*list{l}, moved
+		} else {
+			meter.HoldOnly(held)
+		}
+	}
+	if (len(s.lines[axis].shifts) > 0 || s.hints[axis].lastDistance() != 0) && len(bands) > len(lists) {
+		lists = slices.Insert(lists, 0, in.newList(meter, axis, span{0, bands[len(bands)-1].to}))
+	}
+	return slices.DeleteFunc(lists, func(l *list) bool { return len(l.unlike) > max(len(l.old), len(l.new))*3/2 }) // it was pasted over
+}
+
+func (s *sheetPair) newList(meter *budget.Meter, axis int, band span) *list {
+	const lineBytes = 200 // with those of whoever pairs them
+	l := &list{axis: axis, band: band, in: s}
+	for side, lines := range [...]*[]profile{&l.old, &l.new} {
+		for line, cell := range l.constants(meter, side, allOf(axis)) {
+			if more := line + 1 - len(*lines); more > 0 {
+				meter.Hold(more * lineBytes)
+				*lines = append(*lines, make([]profile, more)...)
+			}
+			(*lines)[line].add(cell)
+		}
+	}
+	l.identify(meter)
+	return l
+}
+
+// constants yields the line of each in some lines of the old side (0) or the new, and a hash of it and of its place across.
+func (l *list) constants(meter *budget.Meter, side int, lines span) iter.Seq2[int, uint64] {
+	sheet := [...]*sheet{l.in.old, l.in.new}[side]
+	return func(yield func(int, uint64) bool) {
+		for old := l.band.from; old < l.band.to; old++ {
+			across := [...]int{old, l.in.lines[1-l.axis].newOf(old)}
+			if across[1] == none {
+				continue
+			}
+			for at, value := range sheet.cellsIn(rectOf(l.axis, lines, span{across[side], across[side] + 1})) {
+				meter.Check()
+				if sheet.contents(at, value).constant != grid.Blank && !yield(lineOf(at, l.axis), mix(mix(0, sheet.hash(value)), uint64(old))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// identify gives each line that was edited its old profile, so that it is found wherever it has gone. It must have kept half of its
+// constants, and among them one that few other lines have. The rest of the lines that have no equal are [list.unlike].
+func (l *list) identify(meter *budget.Meter) {
+	const mostSharing, mostTries, mostFields = 2, 3, 500 // with more, the list runs the other way
+	spare := map[uint64]int{}                            // how many more old lines than new have a hash
+	for i := range max(len(l.old), len(l.new)) {
+		if was, is := hashOf(l.old, i), hashOf(l.new, i); was != is {
+			spare[was]++
+			spare[is]--
+		}
+	}
+	if delete(spare, 0); l.band.len() > mostFields {
+		return
+	}
+	var edited []int
+	sharing := map[uint64][]int{} // the new lines that have a constant of those
+	for i := range l.old {
+		if spare[l.old[i].hash] > 0 {
+			edited = append(edited, i)
+			for _, cell := range l.constants(meter, 0, span{i, i + 1}) {
+				sharing[cell] = nil
+			}
+		}
+	}
+	for j, cell := range l.constants(meter, 1, span{0, min(len(edited), 1) * len(l.new)}) {
+		if lines, isWanted := sharing[cell]; isWanted && len(lines) <= mostSharing {
+			sharing[cell] = append(lines, j)
+		}
+	}
+	for _, i := range edited {
+		if spare[l.old[i].hash]--; spare[l.old[i].hash] < 0 {
+			spare[l.old[i].hash] = 0
+			continue
+		}
+		var alike []int
+		for _, cell := range l.constants(meter, 0, span{i, i + 1}) {
+			for _, j := range sharing[cell] {
+				if len(sharing[cell]) <= mostSharing && spare[l.new[j].hash] < 0 && !slices.Contains(alike, j) {
+					alike = append(alike, j)
+				}
+			}
+			if len(alike) >= mostTries {
+				break
+			}
+		}
+		if k := slices.IndexFunc(alike, func(j int) bool { return l.keptHalf(meter, i, j) }); k < 0 {
+			l.unlike = append(l.unlike, shift{kind: Delete, old: span{i, i + 1}})
+		} else {
+			spare[l.new[alike[k]].hash]++
+			l.new[alike[k]] = l.old[i]
+		}
+	}
+	for j := range l.new {
+		if spare[l.new[j].hash] < 0 {
+			spare[l.new[j].hash]++
+			l.unlike = append(l.unlike, shift{kind: Insert, new: span{j, j + 1}})
+		}
+	}
+}
+
+func (l *list) keptHalf(meter *budget.Meter, old, line int) bool {
+	cells := map[uint64]bool{}
+	for side, line := range [...]int{old, line} {
+		for _, cell := range l.constants(meter, side, span{line, line + 1}) {
+			cells[cell] = true
+		}
+	}
+	was, is := int(l.old[old].cells), int(l.new[line].cells)
+	return 2*(was+is-len(cells)) >= max(was, is)
+}
+
+// pairedBy returns the sheets with the lines of a list paired by a map.
+func (l *list) pairedBy(m lineMap) *sheetPair {
+	s := *l.in
+	s.lines[l.axis] = m
+	return &s
+}
+
+// hashOf is 0 for a blank line.
+func hashOf(lines []profile, line int) uint64 {
+	if line < len(lines) {
+		return lines[line].hash
+	}
+	return 0
+}
