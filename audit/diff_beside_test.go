@@ -113,7 +113,9 @@ func (d desk) replay(edits []audit.Edit, newer desk) {
 			}
 			r.Left, r.Right, ranks[""] = sorts[i].Left, sorts[i].Right, r.Top
 		} else if e.Kind == "insert" {
-			d.insert(r.Top)
+			for range r.Rows() {
+				d.insert(r.Top)
+			}
 		} else if e.Kind == "value" && e.Old.String() == "" && r.Left == 0 { // a line that was typed in
 			ranks[""] = r.Top
 		}

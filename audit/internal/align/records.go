@@ -42,18 +42,21 @@ func (s *sheetPair) lists(meter *budget.Meter, axis int) (lists []*list) {
 	if (len(s.lines[axis].shifts) > 0 || s.hints[axis].lastDistance() != 0) && len(bands) > len(lists) {
 		lists = slices.Insert(lists, 0, in.newList(meter, axis, span{0, bands[len(bands)-1].to}))
 	}
-	return slices.DeleteFunc(lists, func(l *list) bool { return len(l.unlike) > max(len(l.old), len(l.new))*3/2 }) // it was pasted over
+	return slices.DeleteFunc(lists, func(l *list) bool { return len(l.unlike) > (len(l.old)+len(l.new))*3/4 }) // it was pasted over
 }
 
 func (s *sheetPair) newList(meter *budget.Meter, axis int, band span) *list {
 	const lineBytes = 200 // with those of whoever pairs them
 	l := &list{axis: axis, band: band, in: s}
+	across := [...]span{band, s.listOf(axis, &shift{list: band})}
 	for side, lines := range [...]*[]profile{&l.old, &l.new} {
-		for line, cell := range l.constants(meter, side, allOf(axis)) {
-			if more := line + 1 - len(*lines); more > 0 {
-				meter.Hold(more * lineBytes)
-				*lines = append(*lines, make([]profile, more)...)
-			}
+		count := 0
+		if across[side].len() > 0 {
+			count = spanOf([...]*sheet{s.old, s.new}[side].Cells.Used(rectOf(axis, allOf(axis), across[side])), axis).to
+		}
+		meter.Hold(count * lineBytes)
+		*lines = make([]profile, count)
+		for line, cell := range l.constants(meter, side, span{0, count}) {
 			(*lines)[line].add(cell)
 		}
 	}
