@@ -162,14 +162,7 @@ func (a *Alignment) compareColumn(sc *script, s *sheetPair, col, limit int) (pat
 		if n := len(patches) - 1; n >= 0 && row == next && patches[n].stroke == p.stroke {
 			patches[n].Bottom, patches[n].tangled = p.Bottom, patches[n].tangled || p.tangled
 		} else {
-			if older.form != nil || newer.form != nil {
-				p.kind = Formula
-			}
-			if p.kind == Formula && !older.isBlank() && !newer.isBlank() {
-				p.cost = a.rewriteCost(s, &older, &newer)
-			} else if p.kind == Formula && s.sortAt(rows, was) == nil && s.sortAt(cols, was) == nil {
-				p.cost = entryCost
-			}
+			p.kind, p.cost = a.kindAndCost(s, &older, &newer)
 			patches = append(patches, p)
 		}
 		for next = row; ; {
@@ -180,6 +173,19 @@ func (a *Alignment) compareColumn(sc *script, s *sheetPair, col, limit int) (pat
 		}
 	}
 	return patches
+}
+
+// kindAndCost takes the first cell of a patch.
+func (a *Alignment) kindAndCost(s *sheetPair, older, newer *contents) (Kind, int) {
+	switch {
+	case older.form == nil && newer.form == nil:
+		return Value, 0
+	case !older.isBlank() && !newer.isBlank():
+		return Formula, a.rewriteCost(s, older, newer)
+	case s.sortAt(rows, older.at) == nil && s.sortAt(cols, older.at) == nil:
+		return Formula, entryCost
+	}
+	return Formula, 0
 }
 
 func (a *Alignment) isSame(s *sheetPair, older, newer *contents) bool {

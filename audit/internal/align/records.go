@@ -83,11 +83,14 @@ func (l *list) constants(meter *budget.Meter, side int, lines span) iter.Seq2[in
 	}
 }
 
+// mostSharing is how many lines may have a constant that is to identify one.
+const mostSharing = 2
+
 // identify gives each line that was edited its old profile, so that it is found wherever it has gone. It must have kept half of its
 // constants, and among them one that few other lines have. The rest of the lines that have no equal are [list.unlike].
 func (l *list) identify(meter *budget.Meter) {
-	const mostSharing, mostTries, mostFields = 2, 3, 500 // with more, the list runs the other way
-	spare := map[uint64]int{}                            // how many more old lines than new have a hash
+	const mostFields = 500    // with more, the list runs the other way
+	spare := map[uint64]int{} // how many more old lines than new have a hash
 	for i := range max(len(l.old), len(l.new)) {
 		if was, is := hashOf(l.old, i), hashOf(l.new, i); was != is {
 			spare[was]++
@@ -117,22 +120,11 @@ func (l *list) identify(meter *budget.Meter) {
 			spare[l.old[i].hash] = 0
 			continue
 		}
-		var alike []int
-		for _, cell := range l.constants(meter, 0, span{i, i + 1}) {
-			for _, j := range sharing[cell] {
-				if len(sharing[cell]) <= mostSharing && spare[l.new[j].hash] < 0 && !slices.Contains(alike, j) {
-					alike = append(alike, j)
-				}
-			}
-			if len(alike) >= mostTries {
-				break
-			}
-		}
-		if k := slices.IndexFunc(alike, func(j int) bool { return l.keptHalf(meter, i, j) }); k < 0 {
+		if heir := l.heirOf(meter, i, sharing, spare); heir == none {
 			l.unlike = append(l.unlike, shift{kind: Delete, old: span{i, i + 1}})
 		} else {
-			spare[l.new[alike[k]].hash]++
-			l.new[alike[k]] = l.old[i]
+			spare[l.new[heir].hash]++
+			l.new[heir] = l.old[i]
 		}
 	}
 	for j := range l.new {
@@ -141,6 +133,23 @@ func (l *list) identify(meter *budget.Meter) {
 			l.unlike = append(l.unlike, shift{kind: Insert, new: span{j, j + 1}})
 		}
 	}
+}
+
+// heirOf returns the new line that an old one became, or none.
+func (l *list) heirOf(meter *budget.Meter, old int, sharing map[uint64][]int, spare map[uint64]int) int {
+	const mostTries = 4
+	var tried []int
+	for _, cell := range l.constants(meter, 0, span{old, old + 1}) {
+		for _, j := range sharing[cell] {
+			if len(sharing[cell]) > mostSharing || spare[l.new[j].hash] >= 0 || len(tried) == mostTries || slices.Contains(tried, j) {
+				continue
+			}
+			if tried = append(tried, j); l.keptHalf(meter, old, j) {
+				return j
+			}
+		}
+	}
+	return none
 }
 
 func (l *list) keptHalf(meter *budget.Meter, old, line int) bool {

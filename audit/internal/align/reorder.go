@@ -15,7 +15,8 @@ func (l *list) reorder(gaps []shift) *sheetPair {
 	moved, typed, formulas := make([]bool, len(frame.to)), map[int]bool{}, 0
 	for k, inOrder := range longestRising(pairs) {
 		old, to := olds[k], pairs[k].new
-		if frame.to[old], moved[old] = news[to], !inOrder; was[k] == is[to] || inOrder && was[k] != 0 && is[to] != 0 || k == to {
+		isRetyped := k > 0 && to == pairs[k-1].new+1 && inOrder && was[k] != 0 && is[to] != 0 // where it stood
+		if frame.to[old], moved[old] = news[to], !inOrder; was[k] == is[to] || isRetyped || k == to {
 			continue
 		}
 		if typed[old] = true; was[k] != 0 {
