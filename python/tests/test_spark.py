@@ -123,7 +123,7 @@ def test_a_bad_row_is_reported_in_its_own_row(spark):
     given = [(4, "a"), (0, "a"), (7, "a"), (2**60, "a"), (13, "a"), (1, "x" * 40_000), (2, "b")]
     frame = spark.createDataFrame(given, "A1 long, A2 string").coalesce(1)
     with calc.new(functions=[checked]) as book:
-        book["A1"] = 1
+        book["A1"], book["A2"] = 1, calc.ErrorValue("#N/A")
         outputs = {"y": '=IF(A1=7,"n/a",8/CHECKED(A1))', "size": "=LEN(A2)"}
         got = calc.spark.apply(frame, book, ["A1", "A2"], outputs, error_column="why").collect()
     assert [row[:2] for row in got] == given

@@ -56,7 +56,7 @@ def apply(
     """
     with opened(workbook, options) as book:
         model = book.compile(inputs, outputs, seed=options.get("seed"), now=options.get("now"))
-        own = [book[cell] for cell in _split(inputs)[1]]
+        own = [book.get(cell) for cell in _split(inputs)[1]]
     with model:
         if model.plan.get("random") and numbers is None:
             raise ValueError(
