@@ -14,6 +14,7 @@ import (
 
 	"github.com/calc/calc"
 	"github.com/calc/calc/audit"
+	"github.com/calc/calc/internal/sheettest"
 )
 
 // An item is a row of a list. In its formula, # is the row.
@@ -47,7 +48,7 @@ func listOf(t *testing.T, items []item, balance bool) *calc.Book {
 }
 
 func TestSortingEditsNoFormula(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(sheettest.Fewer(300)) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		items := randomItems(r, 2+r.IntN(20), []int{6, 1e6}[r.IntN(2)])
 		balance, ownFormulas := seed%3 == 1, seed%3 == 2
@@ -79,7 +80,7 @@ func TestSortingEditsNoFormula(t *testing.T) {
 }
 
 func TestSortingWithOneEdit(t *testing.T) {
-	for seed := range uint64(900) {
+	for seed := range uint64(sheettest.Fewer(900)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 2))
 			items := randomItems(r, 5+r.IntN(26), 1e6)
@@ -164,7 +165,7 @@ func TestALedgerThatLosesARowAndIsSorted(t *testing.T) {
 		}
 		return edit(t, newBook(t, nil), script)
 	}
-	for seed := range uint64(200) {
+	for seed := range uint64(sheettest.Fewer(200)) {
 		r := rand.New(rand.NewPCG(seed, 6))
 		items, gone := randomItems(r, 12, 1e6), 1+r.IntN(10)
 		_, parts := explain(t, ledger(items), ledger(byName(items[:gone], items[gone+1:])), "C14")
@@ -199,7 +200,7 @@ func isSort(t *testing.T, older, newer *calc.Book, rows string) bool {
 
 func TestEditingARangeOverPartOfASortedList(t *testing.T) {
 	tried := 0
-	for seed := range uint64(200) {
+	for seed := range uint64(sheettest.Fewer(200)) {
 		items := randomItems(rand.New(rand.NewPCG(seed, 7)), 10, 1e6)
 		older := edit(t, listOf(t, items, false), "G13 =SUM(D2:D6); G14 =SUM(D2:D6); G15 =SUM(D2:D8); E2:E11 =SUM(D$2:D2)")
 		newer := edit(t, listOf(t, byName(items), false),
@@ -223,7 +224,7 @@ func TestASortedLedgerThatGainsARowKeepsItsFormulas(t *testing.T) {
 			return edit(t, newBook(t, nil), script)
 		}
 		tried := 0
-		for seed := range uint64(200) {
+		for seed := range uint64(sheettest.Fewer(200)) {
 			items := randomItems(rand.New(rand.NewPCG(seed, 8)), 12, 1e6)
 			added := item{int(seed%2) * 5e5, 3, 7, ""} // at the top, or near the middle
 			older, newer := ledger(items), ledger(byName(items, []item{added}))
