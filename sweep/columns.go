@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
+	"time"
 
+	"github.com/calc/calc/internal/excel/dates"
 	"github.com/calc/calc/internal/excel/value"
 )
 
@@ -28,7 +31,7 @@ func FromColumns(inputs []string, columns ...any) (*Scenarios, error) {
 			return nil, fmt.Errorf("%s has %d values, and %s has %d", inputs[i], list.Len(), inputs[0], count)
 		}
 	}
-	src.stream = func(_ context.Context, f *Function, _ []int, yield func([]value.Value) error) (_ []string, err error) {
+	src.stream = func(_ context.Context, f *Function, kept []int, yield func([]value.Value) error) (_ []string, err error) {
 		row := make([]value.Value, len(columns))
 		for n := 0; n < count && err == nil; n++ {
 			for i, column := range columns {
@@ -38,11 +41,25 @@ func FromColumns(inputs []string, columns ...any) (*Scenarios, error) {
 					return nil, fmt.Errorf("scenario %d, input %s: %w", n+1, src.columns[i], err)
 				}
 			}
+			for _, i := range kept {
+				row[i] = keptText(reflect.ValueOf(columns[i]).Index(n).Interface(), row[i])
+			}
 			err = yield(row)
 		}
 		return nil, err
 	}
 	return src.scenarios(count, nil), nil
+}
+
+// keptText spells an identifier or a date in full, where a cell would show 15 digits or a serial number.
+func keptText(given any, held value.Value) value.Value {
+	if t, ok := given.(time.Time); ok && held.IsNumber() {
+		return value.Text(dates.FormatISO(t))
+	}
+	if held.IsNumber() {
+		return value.Text(strconv.FormatFloat(held.Float(), 'f', -1, 64))
+	}
+	return held
 }
 
 // element returns a value of a slice.

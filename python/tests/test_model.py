@@ -65,12 +65,16 @@ def test_a_copy_notices_that_the_database_has_changed(tmp_path):
     book = calc.new(db=tmp_path / "data.db")
     book["A1"] = 1
     book.set_formula("B1", '=SQL("SELECT x FROM t")*A1')
+    book.set_formula("C1", "=NOW()+RAND()")
     pickles = pickle.dumps(book.compile("A1", "B1")), pickle.dumps(book)
     assert pickle.loads(pickles[0])(2) == 60
+    book.set_formula("B1", '=SQL("SELECT x FROM t WHERE x < ?",TODAY())*A1')
+    as_of_today = pickle.dumps(book.compile("A1", "B1"))
     db.execute("UPDATE t SET x = 31")
     db.close()
-    with pytest.raises(calc.Error, match="Sheet1!B1: a copy gives another result"):
-        pickle.loads(pickles[0])(2)
+    for model in pickles[0], as_of_today:
+        with pytest.raises(calc.Error, match="Sheet1!B1: a copy gives another result"):
+            pickle.loads(model)(2)
     with pytest.warns(calc.DiagnosticWarning, match="another result"):
         assert pickle.loads(pickles[1])["B1"] == 31
 

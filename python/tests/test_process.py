@@ -28,6 +28,7 @@ def child_pid():
 @contextlib.contextmanager
 def interrupt_after(seconds):
     earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.siginterrupt(signal.SIGALRM, False)  # as Polars leaves SIGINT
     try:
         signal.setitimer(signal.ITIMER_REAL, seconds)
         yield
@@ -64,6 +65,8 @@ def test_ctrl_c_cancels_and_leaves_the_book_usable():
     book = calc.new(device="cpu")
     book.set_formula("A1", ENDLESS)
     with pytest.raises(KeyboardInterrupt), interrupt_after(0.2):
+        book["A1"]
+    with pytest.raises(KeyboardInterrupt), interrupt_after(0.05):  # so it was left undone
         book["A1"]
     book.set_formula("A1", "=1+1")
     assert book["A1"] == 2

@@ -292,3 +292,16 @@ def test_a_compiled_sweep_repeats_even_when_pickled(shop):
     copy = pickle.loads(pickle.dumps(compiled))
     first, *others = (_sweep.result_of(c._call("sweep")) for c in (compiled, compiled, copy))
     assert others == [first, first]
+
+
+def test_kept_columns_are_spelt_in_full(quote):
+    ids, days = [1234567890123451, 1234567890123452], [dt.date(2024, 1, 1)] * 2
+    rows = {"id": ids, "day": days, "TaxRate": [0, 0]}
+    result = quote.sweep("Total", scenarios=rows, keep="day", group_by="id", rows=True)
+    assert [total["id"] for total in result.totals] == [str(number) for number in ids]
+    assert list(result.frame()["day"]) == ["2024-01-01"] * 2
+
+
+def test_a_file_is_never_replaced_in_place_of_appending(quote, tmp_path):
+    with pytest.raises(TypeError, match="if_exists is for into"):
+        quote.sweep("Total", grid={"TaxRate": [0]}, rows=tmp_path / "a.csv", if_exists="append")

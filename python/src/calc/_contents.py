@@ -66,7 +66,7 @@ def to_table(data: Any, wanted: Sequence[str] | None = None) -> Table:
     """
     data = _listed(data)
     if is_a(data, "pandas", "Series") and wanted is None and any(data.index.names):
-        data = data.to_frame()
+        data = data.to_frame("value" if data.name is None else data.name)
     if named := _named_columns(data):
         labels, columns = zip(*named, strict=True)
         names, rows = [str(label) for label in labels], len(columns[0])

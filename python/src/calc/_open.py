@@ -41,6 +41,7 @@ def new(**options: Unpack[Options]) -> Book:
 
 def _load(source: dict[str, Any], options: Options, title: str) -> Book:
     settings = settings_of(options)
+    settings.args["path"] = source.get("path")  # so that no copy writes rows over it either
     handle = with_process(lambda process: open_handle(process, source, settings))
     return Book(handle, settings, title)
 

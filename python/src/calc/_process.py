@@ -15,13 +15,13 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Mapping
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeAlias, TypeVar
 
 from calc import _binary
 from calc._errors import Error, ProcessError, diagnostics_of, error_of, warn
 from calc._functions import Function, answer_of
-from calc._stream import Message, Stream, encode
+from calc._stream import WAKE_SECONDS, Message, Stream, encode
 
 _T = TypeVar("_T")
 
@@ -148,8 +148,11 @@ class Process:
                         self._transfer(self._deliver)
             finally:
                 self._stop_reading(mailbox)
-            if message := mailbox.get():
-                return message
+            try:
+                if message := mailbox.get(timeout=WAKE_SECONDS):
+                    return message
+            except Empty:
+                continue
 
     def _deliver(self) -> None:
         message, size = self._stream.peek()

@@ -51,6 +51,8 @@ def open_handle(process: Process, source: Mapping[str, Any], settings: Settings)
 class Remote:
     """A book, or something compiled from one. A subclass says how to make it again."""
 
+    _args: Mapping[str, Any] = {}  # with which it was compiled, if it was
+
     def __init__(self, handle: Handle, settings: Settings) -> None:
         self._handle: Handle | None = handle
         self._settings = settings
@@ -82,7 +84,8 @@ class Remote:
 
     def _open_copy(self, process: Process) -> Handle:
         book = open_handle(process, {"blob": self._saved()}, self._settings)
-        if cell := process.call("changed", handle=book.id).result:
+        moment = {name: self._args.get(name) for name in ("seed", "now")}
+        if cell := process.call("changed", moment, handle=book.id).result:
             message = "a copy gives another result here; has a database or a linked file changed?"
             self._doubt_copy(Diagnostic("copy_differs", cell, message))
         return self._rebuild(book)

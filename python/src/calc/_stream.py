@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import numbers
+import select
 import threading
 from functools import partial
 from itertools import repeat
@@ -19,6 +20,8 @@ from calc._table import Table
 from calc._values import Value, from_json
 
 _PIPE_BYTES = 1 << 16
+#: No wait is longer, for a signal does not end one once a library such as Polars has set a handler.
+WAKE_SECONDS = 0.2
 
 
 class Message(NamedTuple):
@@ -78,6 +81,9 @@ class Stream:
         self._unread = unread = bytearray()
         self._writes = map(unsent.__delitem__, map(slice, map(to_child.write, repeat(unsent))))
         self._reads = map(unread.extend, iter(partial(from_child.read, _PIPE_BYTES), b""))
+        self._readable = select.poll() if hasattr(select, "poll") else None  # Windows has none
+        if self._readable:
+            self._readable.register(from_child, select.POLLIN)
 
     def send(self, message: bytes) -> None:
         """Write a message, after whatever an interrupted one has left."""
@@ -105,6 +111,8 @@ class Stream:
         del self._unread[:size]
 
     def _read(self) -> None:
+        while self._readable and not self._readable.poll(WAKE_SECONDS * 1000):
+            pass
         for _ in self._reads:
             return
         raise BrokenPipeError

@@ -159,6 +159,8 @@ def compile_args(outputs: Names | None, options: SweepOptions) -> dict[str, Any]
     """Return the arguments of the operation compile_sweep."""
     if unknown := options.keys() - SweepOptions.__annotations__:
         raise TypeError(f"there is no option {min(unknown)!r}; see help(calc.SweepOptions)")
+    if isinstance(options.get("params"), str | Mapping):
+        raise TypeError("params is a list of the query's parameters, in order")
     pairs = options.get("correlations") or {}
     return {
         "outputs": names_of(outputs),
@@ -191,6 +193,8 @@ def run_args(options: SweepOptions) -> dict[str, Any]:
         if rows is not None or not isinstance(into, tuple | list) or not into[1]:
             raise TypeError("into is a file and the name of a table, in place of rows")
         rows = {"path": absolute(into[0]), "table": into[1], "if_exists": options.get("if_exists")}
+    elif options.get("if_exists"):
+        raise TypeError("if_exists is for into; a file of rows is always written anew")
     saves = options.get("save_scenarios") or {}
     return {
         "if_empty": options.get("if_empty"),

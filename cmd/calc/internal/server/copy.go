@@ -29,9 +29,16 @@ func snapshot(ctx context.Context, c call, h holder, args none) (any, error) {
 }
 
 // changed returns the first cell of a snapshot whose result has changed with a database or a linked file, or "".
-func changed(ctx context.Context, _ call, b *book, _ none) (any, error) {
+// Given the moment at which a model was compiled, it compares the cells that depend on the clock or on chance too.
+func changed(ctx context.Context, _ call, b *book, m moment) (_ any, err error) {
 	if b.source == nil && b.options.Links == nil && b.options.LinkDir == "" {
 		return "", nil
+	}
+	if m.Seed != nil {
+		if b, err = b.at(ctx, b.moment(m)); err != nil {
+			return nil, err
+		}
+		defer b.Close() //nolint:errcheck // the original has the device and the database still
 	}
 	s, slack := (*core.Handle)(b.Engine()).Reveal(), 1e-9 // a device may add in another order
 	if s.Lock(); s.Book().Iterate {
