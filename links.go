@@ -47,6 +47,7 @@ func (b *Book) Link(ctx context.Context, name string, source *Book) error {
 		if len(found) == 0 {
 			return fmt.Errorf("the workbook has no link to %s", name)
 		}
+		b.session.HasEditedLinks = true
 		for e, links := range found {
 			for _, i := range links {
 				e.Supply(i, contents)

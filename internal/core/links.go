@@ -31,6 +31,7 @@ func (s *Session) Within(target string, edit func(s *Session, target string) err
 		if err := edit(&Session{Engine: found, Limits: s.Limits}, rest); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
+		s.HasEditedLinks = true
 		return nil
 	})
 }

@@ -29,8 +29,10 @@ type Session struct {
 	Queries *tabular.Queries
 
 	sync.Mutex
-	Closed  bool
-	version *int64 // of the database, from which the results of all queries are; nil before any has run
+	Closed bool
+	// HasEditedLinks says that a linked workbook is not as any file has it.
+	HasEditedLinks bool
+	version        *int64 // of the database, from which the results of all queries are; nil before any has run
 }
 
 // A Handle is the inside of an interp.Engine. Only packages that can import this one can convert between the two.
@@ -46,6 +48,7 @@ func (h *Handle) Reveal() *Session { return h.session }
 func (s *Session) Fork() *Session {
 	return &Session{
 		Engine: s.Clone(), Limits: s.Limits, Strict: s.Strict, Queries: s.Queries, Closed: s.Closed, version: s.version,
+		HasEditedLinks: s.HasEditedLinks,
 	}
 }
 

@@ -3,7 +3,10 @@ import pickle
 import random
 import sqlite3
 
+import openpyxl
 import pytest
+from openpyxl.packaging.relationship import Relationship
+from openpyxl.workbook.external_link.external import ExternalBook, ExternalLink, ExternalSheetNames
 
 import calc
 
@@ -73,7 +76,7 @@ def test_a_copy_notices_that_the_database_has_changed(tmp_path):
     db.execute("UPDATE t SET x = 31")
     db.close()
     for model in pickles[0], as_of_today:
-        with pytest.raises(calc.Error, match="Sheet1!B1: a copy gives another result"):
+        with pytest.raises(calc.Error, match="Sheet1!B1 has another result"):
             pickle.loads(model)(2)
     with pytest.warns(calc.DiagnosticWarning, match="another result"):
         assert pickle.loads(pickles[1])["B1"] == 31
@@ -84,3 +87,36 @@ def test_a_strict_book_with_a_doubt_elsewhere_has_copies():
     book = calc.new(strict=True)
     book.set_formula("A1", "=A1")
     assert pickle.loads(pickle.dumps(book.compile("B1", "=B1*2")))(2) == 4
+
+
+@pytest.mark.parametrize("fee", ["=IF(B1>1000,50,0)", "=SUM(IF(B1:B1>{1000},50,0))"])
+@pytest.mark.parametrize("saved_at", [None, 500, 2000])
+def test_a_copys_cycles_start_where_the_originals_do(fee, saved_at):
+    book = calc.new(iterate=True)
+    book.set_formula("B1", "=A1+B2")
+    book.set_formula("B2", fee)
+    if saved_at:
+        book["A1"] = saved_at
+        book = calc.open(book.to_bytes())
+    book["A1"] = 2500 - (saved_at or 0)
+    model, wanted = book.compile("A1", "B1"), 1030 if saved_at == 2000 else 980
+    assert pickle.loads(pickle.dumps(model))(980) == model(980) == wanted
+
+
+def test_a_copy_has_the_same_linked_workbooks_or_none(tmp_path):
+    rates, workbook = calc.new(), openpyxl.Workbook()
+    rates["A1"] = [10, 20]
+    rates.save(path := tmp_path / "rates.xlsx")
+    link = ExternalLink(externalBook=ExternalBook(ExternalSheetNames(["Sheet1"]), id="rId1"))
+    link.file_link = Relationship(type="externalLinkPath", Target=path.name, TargetMode="External")
+    workbook._external_links.append(link)
+    workbook.active.append([0, "=OFFSET([1]Sheet1!A1,A1,0)"])
+    book = calc.open(workbook, links={"rates.xlsx": path})
+    pickled = pickle.dumps(book.compile("A1", "B1"))
+    assert pickle.loads(pickled)(1) == 20
+    book["[rates.xlsx]Sheet1!A2"] = rates["A2"] = 99
+    with pytest.raises(calc.Error, match="edited in memory"):
+        pickle.dumps(book.compile("A1", "B1"))
+    rates.save(path)
+    with pytest.raises(calc.Error, match="a linked file has changed"):
+        pickle.loads(pickled)(1)

@@ -105,7 +105,7 @@ def test_other_columns_pass_through_and_outputs_have_types(spark):
 
 
 def test_a_timestamp_is_as_the_session_shows_it(spark, book):
-    spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    spark.conf.set("spark.sql.session.timeZone", "GMT+9")  # which only Java knows
     try:
         frame = spark.sql("SELECT timestamp'2025-01-01 09:30' AS A1")
         [row] = calc.spark.apply(frame, book, "A1", {"hour": "=HOUR(A1)"}).collect()
@@ -130,7 +130,7 @@ def test_a_bad_row_is_reported_in_its_own_row(spark):
     failed = (None, None)
     assert [row[2:4] for row in got] == [(2, 1), (None, 1), (None, 1), *[failed] * 3, (4, 1)]
     why = [row.why for row in got]
-    assert why[:3] == [None, "y is #DIV/0!", "y is 'n/a', which is no double"]
+    assert why[:3] == [None, "y is #DIV/0!", "y is 'n/a', which is no double (see types)"]
     assert why[3].startswith("column 'A1': a cell would round")
     assert "unlucky" in why[4]
     assert why[5].startswith("input A2: ")
@@ -216,6 +216,14 @@ def test_the_rows_of_a_sweep_come_with_the_workbooks_doubts(spark, book):
     with pytest.warns(calc.DiagnosticWarning, match="no output depends on A1"):
         frame = calc.spark.scenarios(book, "=B1>0", draws={"A1": "uniform(0,1)"}, n=1)
     assert [kind for _, kind in frame.dtypes] == ["bigint", "double", "double", "boolean", "string"]
+
+
+def test_a_name_that_is_not_utf8_fails_alone(spark, quote_path, tmp_path):
+    for name in "ok.xlsx", "caf\udce9.xlsx":
+        (tmp_path / name).write_bytes(quote_path.read_bytes())
+    bad, good = calc.spark.recalc(tmp_path, None).collect()
+    assert "not UTF-8" in bad.calc_error
+    assert good.calc_error is None
 
 
 def test_a_folder_is_recalculated(spark, tmp_path):

@@ -79,10 +79,16 @@ __all__ = [
 
 if TYPE_CHECKING:
     from calc import spark as spark
+
+    __version__: str
 else:
 
     def __getattr__(name):
-        """Import `calc.spark`, and with it PySpark, only when it is used."""
+        """Import PySpark, and find the version, only when they are asked for."""
+        if name == "__version__":
+            from importlib.metadata import version
+
+            return version("calc-engine")
         if name != "spark":
             raise AttributeError(f"module 'calc' has no attribute {name!r}")
         import calc.spark

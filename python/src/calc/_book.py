@@ -65,8 +65,8 @@ class Book(Remote):
         super().__init__(handle, settings)
         self._title = title
 
-    def _doubt_copy(self, diagnostic: Diagnostic) -> None:
-        warn([diagnostic])
+    def _doubt_copy(self, message: str) -> None:
+        warn([Diagnostic("copy_differs", "", message)])
 
     def _edit(self, op: str, **args: Any) -> Message:
         self._attach()  # while the snapshot is still good

@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from calc._errors import ClosedError, Diagnostic, Error, ProcessError
+from calc._errors import ClosedError, Error, ProcessError
 from calc._functions import declaration_of
 from calc._options import Settings
 from calc._process import Process, Progress, with_process
@@ -36,6 +36,7 @@ class Handle:
 class _Snapshot(NamedTuple):
     edits: int
     file: bytes
+    links: str  # the digest of the linked files
 
 
 def open_handle(process: Process, source: Mapping[str, Any], settings: Settings) -> Handle:
@@ -83,29 +84,31 @@ class Remote:
             return self._handle
 
     def _open_copy(self, process: Process) -> Handle:
-        book = open_handle(process, {"blob": self._saved()}, self._settings)
-        moment = {name: self._args.get(name) for name in ("seed", "now")}
-        if cell := process.call("changed", moment, handle=book.id).result:
-            message = "a copy gives another result here; has a database or a linked file changed?"
-            self._doubt_copy(Diagnostic("copy_differs", cell, message))
+        snapshot = self._saved()
+        book = open_handle(process, {"blob": snapshot.file}, self._settings)
+        expected = {
+            "links": snapshot.links,
+            **{key: self._args.get(key) for key in ("seed", "now")},
+        }
+        if how := process.call("changed", expected, handle=book.id).result:
+            self._doubt_copy(f"this copy differs from its original: {how}")
         return self._rebuild(book)
 
-    def _doubt_copy(self, diagnostic: Diagnostic) -> None:
+    def _doubt_copy(self, message: str) -> None:
         """Refuse a copy that differs, for what is compiled must give the same results anywhere."""
-        error = Error(str(diagnostic))
-        error.cell = diagnostic.cell
-        raise error
+        raise Error(message)
 
-    def _saved(self) -> bytes:
+    def _saved(self) -> _Snapshot:
         if not self._snapshot or self._snapshot.edits != self._edits:
             raise ProcessError(f"the {type(self).__name__.lower()} is gone, because {self._lost}")
-        return self._snapshot.file
+        return self._snapshot
 
     def _save(self) -> None:
         """Bring the snapshot up to date."""
         edits = self._edits  # now, for another thread may edit while this one saves
         if not self._snapshot or self._snapshot.edits != edits:
-            self._snapshot = _Snapshot(edits, bytes(self._call("snapshot").blobs[0]))
+            reply = self._call("snapshot")
+            self._snapshot = _Snapshot(edits, bytes(reply.blobs[0]), reply.result["links"])
 
     def _call(
         self, op: str, args: Mapping[str, Any] | None = None, progress: Progress | None = None

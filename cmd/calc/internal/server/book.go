@@ -15,7 +15,6 @@ import (
 	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/cmd/calc/internal/wire"
 	"github.com/calc/calc/dbsrc"
-	"github.com/calc/calc/internal/core"
 )
 
 // A book is an open workbook, and what its client has been told of it.
@@ -36,7 +35,9 @@ type origin struct {
 	options  calc.Options
 	source   *dbsrc.Source
 	users    atomic.Int64
-	csvs     sync.Map // whose keys are the paths of those that were bound
+	// linksDigest is that of the linked files, as they then were.
+	linksDigest string
+	csvs        sync.Map // whose keys are the paths of those that were bound
 }
 
 func (o *origin) adopt(opened *calc.Book) *book {
@@ -151,7 +152,7 @@ func (b *book) at(ctx context.Context, m moment) (*book, error) {
 	}
 	pinned := b.adopt(b.Clone())
 	pinned.told = setOf(told)
-	s := (*core.Handle)(pinned.Engine()).Reveal()
+	s := pinned.session()
 	err = s.Do(ctx, func(ctx context.Context) error {
 		for _, e := range s.Chain() {
 			e.Restart(job.Seed(*m.Seed), m.Now.Time)

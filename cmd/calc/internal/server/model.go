@@ -10,8 +10,8 @@ import (
 	"github.com/calc/calc/sweep"
 )
 
-// A model is a compiled function, with the workbook as it then was. It takes any number of calls at once.
-type model struct {
+// A heldModel is a compiled function, with the workbook as it then was. It takes any number of calls at once.
+type heldModel struct {
 	*book
 	function *calc.Function
 	inputs   []string
@@ -40,7 +40,7 @@ func compile(ctx context.Context, c call, b *book, args compileArgs) (any, error
 	if err != nil {
 		return nil, errors.Join(err, pinned.Close())
 	}
-	return compiled{columnNames(f.Outputs()), f.Plan(), m}, c.hold(&model{pinned, f, args.Inputs})
+	return compiled{columnNames(f.Outputs()), f.Plan(), m}, c.hold(&heldModel{pinned, f, args.Inputs})
 }
 
 func columnNames(columns []calc.Column) (names []string) {
@@ -57,7 +57,7 @@ type batchArgs struct {
 	First   int            `json:"first"`
 }
 
-func batch(ctx context.Context, c call, m *model, args batchArgs) (any, error) {
+func batch(ctx context.Context, c call, m *heldModel, args batchArgs) (any, error) {
 	t, err := c.Table(args.Table)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func batch(ctx context.Context, c call, m *model, args batchArgs) (any, error) {
 	return c.AttachTable(results, columnNames(outputs)), nil
 }
 
-func (m *model) scenarios(t *wire.Table) (*calc.Scenarios, error) {
+func (m *heldModel) scenarios(t *wire.Table) (*calc.Scenarios, error) {
 	if len(m.inputs)+t.Columns > 0 {
 		return sweep.FromColumns(m.inputs, t.AllColumns()...)
 	}
@@ -116,7 +116,7 @@ func numbered(c call, scenarios *calc.Scenarios, args *batchArgs) (*calc.Scenari
 		for i := range numbers {
 			x, ok := t.At(i, 0).(float64)
 			if numbers[i] = int(x); !ok || float64(numbers[i]) != x {
-				return nil, fmt.Errorf("row %d: its number is %v, and must be a whole one", i, t.At(i, 0))
+				return nil, fmt.Errorf("row %d: its number is missing, or is not a whole one", i)
 			}
 		}
 	}

@@ -97,7 +97,11 @@ func open(ctx context.Context, c call, args openArgs) (_ any, err error) {
 		}
 		return nil, err
 	}
-	return nil, c.hold(o.adopt(opened))
+	b := o.adopt(opened)
+	if o.linksDigest, err = digestOfLinks(opened); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return nil, c.hold(b)
 }
 
 func load(ctx context.Context, c call, args *openArgs, options *calc.Options) (*calc.Book, error) {

@@ -76,9 +76,15 @@ def apply(
         )
     # mapInArrow would take a dot in a column's name for the way into a struct.
     plain = frame.toDF(*(f"calc_{i}" for i in range(len(frame.columns))))
+    # Only the JVM knows every name of a zone, so it adds a column with the clock's time.
+    for i, position in enumerate(task.inputs):
+        if isinstance(plain.schema[position].dataType, sql.TimestampType):
+            task.inputs[i] = len(plain.columns)
+            plain = plain.withColumn(f"clock_{i}", plain[position].cast("timestamp_ntz"))
     added = schema.fields[len(frame.columns) :]
+    added = [sql.StructField(f"out_{i}", field.dataType) for i, field in enumerate(added)]
     valued = plain.mapInArrow(task.run, sql.StructType([*plain.schema, *added]))
-    return valued.toDF(*schema.names)
+    return valued.drop(*plain.columns[len(frame.columns) :]).toDF(*schema.names)
 
 
 _CELL_TYPES = (

@@ -71,7 +71,9 @@ class Columns:
             numbers = np.frombuffer(results.numbers[index], "<f8")
             for row in np.flatnonzero(~fits & (kinds != BLANK)).tolist():
                 text = _text_at(results, kinds[row], numbers[row])
-                what = text if kinds[row] == ERROR else f"{text!r}, which is no {wanted}"
+                what = (
+                    text if kinds[row] == ERROR else f"{text!r}, which is no {wanted} (see types)"
+                )
                 faults[row].append(f"{name} is {what}")
             arrays.append(_array(results, numbers, kinds, fits, _KINDS[wanted]))
         errors = np.full(results.rows, None, object)

@@ -48,6 +48,8 @@ def recalc(
         partitions: How many tasks to make: eight for each of the cluster's cores.
         **options: Those of `calc.open`, for every workbook.
     """
+    if urls := [str(folder) for folder in (source, destination) if "://" in str(folder)]:
+        raise ValueError(f"{urls[0]} is a URL; give a folder that every worker has mounted")
     spark = spark or SparkSession.active()
     settings = settings_of(options)
     # A worker has another working directory.
@@ -65,7 +67,9 @@ _PATH_OPTIONS = {"db", "links", "link_dir"}
 
 def _is_workbook(path: Path) -> bool:
     """Old formats count, so that each is told of. Excel's lock files and hidden ones do not."""
-    is_named_so = path.suffix.lower().startswith(".xl") and not path.name.startswith(("~$", "."))
+    is_named_so = path.suffix.lower().startswith((".xl", ".ods")) and not path.name.startswith(
+        ("~$", ".")
+    )
     return is_named_so and not path.is_dir()
 
 
@@ -95,6 +99,9 @@ def _recalc_one(job: tuple[str, str | None], options: Any) -> tuple[Any, ...]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", calc.DiagnosticWarning)  # the row has them
             report = calc.recalc(path, target, **{"threads": claim_resources(), **options})
+    except UnicodeEncodeError:
+        shown = path.encode(errors="backslashreplace").decode()
+        return shown, None, None, None, None, None, "its path is not UTF-8; rename it"
     except calc.Error as error:
         return path, None, None, None, None, None, str(error)
     roots = [(root.cell, root.formula, root.error) for root in report.error_roots]
