@@ -6,6 +6,7 @@ None of those libraries is imported until the user has given one of its objects.
 from __future__ import annotations
 
 import dataclasses
+import math
 import sys
 from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from typing import Any
@@ -29,6 +30,8 @@ def _is_collection(value: object) -> bool:
 
 def contents_to_json(contents: Any) -> Any:
     """Return what a cell or a range is set to: a value, a list of them, or rows."""
+    if type(contents) is float and math.isfinite(contents):  # by far the commonest
+        return contents
     if not _is_collection(contents):
         return to_json(contents[()] if is_a(contents, "numpy", "ndarray") else contents)
     if _is_flat(contents := _listed(contents)):

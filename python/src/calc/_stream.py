@@ -23,6 +23,9 @@ _PIPE_BYTES = 1 << 16
 #: No wait is longer, for a signal does not end one once a library such as Polars has set a handler.
 WAKE_SECONDS = 0.2
 
+_to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
+_from_json = json.JSONDecoder().raw_decode
+
 
 class Message(NamedTuple):
     """A line of JSON from the child, and the blobs that followed it."""
@@ -48,6 +51,13 @@ class Message(NamedTuple):
 
 def encode(fields: dict[str, Any]) -> bytes:
     """Return a request, in which each Table and bytes has become a blob."""
+    try:
+        return f"{_to_json(fields)}\n".encode()
+    except TypeError:  # which few requests have cause for
+        return _encode_with_blobs(fields)
+
+
+def _encode_with_blobs(fields: dict[str, Any]) -> bytes:
     pieces: list[bytes | memoryview] = []
     sizes: list[int] = []
 
@@ -98,7 +108,7 @@ class Stream:
         while not (size := unread.find(b"\n", searched) + 1):
             searched = len(unread)
             self._read()
-        message = Message(json.loads(unread[:size].decode()), [])
+        message = Message(_from_json(unread[:size].decode())[0], [])
         for length in message.fields.get("blobs", ()):
             while len(unread) < size + length:
                 self._read()
