@@ -27,7 +27,7 @@ type Finding struct {
 	Range   string `json:"range,omitempty"`
 	Label   string `json:"label"`
 	Message string `json:"message"`
-	// Found is what is in the cell, as it would be typed. Expected is what should be, if we can tell.
+	// Found is what is in the cell, as it would be typed. Expected is a suggestion to check, given only if the workbook bears it out.
 	Found    string `json:"found"`
 	Expected string `json:"expected,omitempty"`
 	// Impact is nil if nothing is Expected, or if too many repairs were tried before this one.

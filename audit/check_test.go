@@ -58,7 +58,7 @@ func summary(found []audit.Finding) string {
 func TestFindings(t *testing.T) {
 	keys := typed{"J1": "10", "J2": "30", "J3": "20", "K1:K3": "=J1*2", "L1": "20"}
 	prices := typed{"J1:J70": "3", "K1:K70": "=J1*2"}
-	amounts := typed{"J1": "Amount", "J3": "10", "J4": "30", "J5": "20", "J6": "=SUM(J3:J5)"}
+	amounts := typed{"J1": "Amount", "J3": "10", "J4": "30", "J5:J6": "20", "J7": "=SUM(J3:J6)"}
 	products := typed{"J1": "=B6*B1", "J2": "=C6*B2", "J3": "=F6*B3", "J4": "=SUM(J2:J3)"}
 	for _, tc := range []struct {
 		rule        string
@@ -85,7 +85,7 @@ func TestFindings(t *testing.T) {
 		{"a last period may add something", typed{"B11:E11": "=B9"}, typed{"F11": "=F9+B3"}, ""},
 		{"formulas that are data set no pattern", typed{"J1:J5": "=2*12"}, typed{"J3": "=7*12"}, ""},
 		{"a guard changes nothing", nil, typed{"D7": "=IFERROR(-D6*$B$2,0)"}, ""},
-		{"a cap does", nil, typed{"D7": "=MAX(-D6*$B$2,-5)"}, "D7 inconsistent_formula =-D6*$B$2"},
+		{"a cap does", nil, typed{"D7": "=MAX(-D6*$B$2,-5)"}, "D7 inconsistent_formula"},
 		{"and a lost floor may", typed{"B11:F11": "=MAX(B9,0)"}, typed{"D11": "=D9"}, "D11 inconsistent_formula =MAX(D9,0)"},
 		{"history may be a typed sum", typed{"B11": "30", "D11:F11": "=D9"}, typed{"C11": "=35"}, ""},
 		{"scenarios scale by steps", typed{"B20:C20": "=$B$3"}, typed{"D20": "=$B$3*1.04", "E20": "=$B$3*1.06"}, ""},
@@ -98,19 +98,19 @@ func TestFindings(t *testing.T) {
 		},
 		{
 			"nor beside it", typed{"J1:J9": "3", "K1:K9": "=$J1*$B$1", "M1:M9": "=$J1*$B$1", "O1:O9": "=$J1*$B$2"},
-			typed{"O5": "=$J5*$B$1"}, "O5 inconsistent_formula =$J5*$B$2",
+			typed{"O3": "=$J3*$B$1"}, "O3 inconsistent_formula =$J3*$B$2",
 		},
 		{
 			"nor the next column's", typed{"J1:J9": "3", "K1:K9": "=J1*$B$1", "L1:L9": "=K1*$B$2"},
-			typed{"L5": "=K5*$B$1"}, "L5 inconsistent_formula =K5*$B$2",
+			typed{"L3": "=K3*$B$1"}, "L3 inconsistent_formula =K3*$B$2",
 		},
 		{
 			"nor the next row's", typed{"J1:J2": "3", "K1:S1": "=J1*$B$1", "K2:S2": "=J2*$B$2"},
 			typed{"O2": "=N2*$B$1"}, "O2 inconsistent_formula =N2*$B$2",
 		},
 		{
-			"two plugs are no form", prices, typed{"K5": "=J5*2+1", "K35": "=J35*2+1"},
-			"K5 inconsistent_formula =J5*2; K35 inconsistent_formula =J35*2",
+			"two plugs are no form", prices, typed{"K4": "=J4*2+1", "K35": "=J35*2+1"},
+			"K4 inconsistent_formula =J4*2; K35 inconsistent_formula =J35*2",
 		},
 		{
 			"a row has its own form in every other column", typed{"J1:J5": "3", "K1:K5": "=$J1*2", "M1:M5": "=$J1*2", "O1:O5": "=$J1*2"},
@@ -137,29 +137,30 @@ func TestFindings(t *testing.T) {
 		{"two links make no row", typed{"J1:M1": "3", "J3:K3": "=J1"}, typed{"L3": "=M1"}, ""},
 
 		{"a pasted value", nil, typed{"D8": "-7.5"}, "D8 hardcoded =-$B$3"},
-		{"a number at the end", nil, typed{"F7": "-80"}, "F7 hardcoded =-F6*$B$2"},
+		{"a number at the end", nil, typed{"F7": "-80"}, "F7 hardcoded"},
+		{"that the copies give", nil, typed{"F8": "-7.5"}, "F8 hardcoded =-$B$3"},
 		{"the end of an interpolation", typed{"B11": "1", "C11:E11": "=B11+$H$11", "H11": "=(F11-B11)/4"}, typed{"F11": "9"}, ""},
 		{"history comes before a forecast", nil, typed{"C6": "105", "B7:C7": "-60"}, ""},
 		{"a forecast grows from its last figure", typed{"B11": "4", "D11:F11": "=C11*1.1", "B12:F12": "=B9"}, typed{"C11": "5"}, ""},
 		{
 			"unless the next row's has begun", typed{"B11:B12": "4", "C11:F11": "=B11*1.1", "C12:F12": "=B12*1.2"}, typed{"C11": "5"},
-			"C11 hardcoded =B11*1.1",
+			"C11 hardcoded",
 		},
 		{
 			"also past a blank row", typed{"B11": "4", "B13": "4", "C11:F11": "=B11*1.1", "C13:F13": "=B13*1.2"}, typed{"C11": "5"},
-			"C11 hardcoded =B11*1.1",
+			"C11 hardcoded",
 		},
 		{
 			"a number is under the headings", typed{"J1:K1": "Net", "J2": "n/a", "J3:J6": "=L3*2", "K3:K6": "=L3+1", "L2:L6": "3"},
-			typed{"K2": "1"}, "K2 hardcoded =L2+1",
+			typed{"K2": "1"}, "K2 hardcoded",
 		},
 		{"a number is among headings", typed{"J1": "Net", "J2:J5": "=L2*2", "K2:K5": "=L2+1", "L1:L5": "3"}, typed{"K1": "1"}, ""},
 		{"a row was added to a list of links", typed{"J1:J6": "3", "L1:L3": "=J1", "L5:L7": "=J4"}, typed{"L4": "9"}, ""},
 		{"values were pasted", prices, typed{"K5:K8": "6"}, "K5:K8 hardcoded =J5*2"},
 		{"some rows are typed throughout", typed{"J1:J9": "3", "K1:L9": "=J1*2"}, typed{"K4:L5": "7"}, ""},
 		{
-			"but not in a long list", typed{"J1:J20": "3", "K1:L20": "=J1*2"}, typed{"K9:L9": "7"},
-			"K9 hardcoded =J9*2; L9 hardcoded =K9*2",
+			"but not in a long list", typed{"J1:J20": "3", "K1:L20": "=J1*2"}, typed{"K12:L12": "7"},
+			"K12 hardcoded =J12*2; L12 hardcoded =K12*2",
 		},
 		{"a counter is typed for a while", typed{"J1": "1", "J2:J9": "=J1+1"}, typed{"J4": "4", "J5": "5"}, ""},
 		{"a figure is carried until it changes", typed{"B11": "4", "C11:F11": "=B11"}, typed{"D11": "5"}, ""},
@@ -167,17 +168,23 @@ func TestFindings(t *testing.T) {
 		{"a code is typed in every other row", typed{"J1:M1": "3", "K3:M3": "=K1"}, typed{"J3": "3"}, ""},
 		{"a column has no one formula", typed{"J1:J4": "3", "K1": "=SQRT(J1)", "K2:K3": "=J2*0.7"}, typed{"K4": "9"}, ""},
 		{
-			"a row and a column have like claims", typed{"J1:N5": "3", "L1:L5": "=$B$1*K1", "J3:N3": "=J2+$B$2"}, typed{"L3": "9"},
-			"L3 hardcoded",
+			"a row and a column have like claims",
+			typed{"J1:K2": "3", "M1:N2": "3", "K4:K5": "3", "L1:L5": "=$B$1*K1", "J3:N3": "=J2+$B$2"},
+			typed{"L3": "9"}, "L3 hardcoded",
 		},
 		{"a link was typed over", typed{"J1:J6": "3", "L1:L6": "=J1"}, typed{"L4": "9"}, "L4 hardcoded =J4"},
 
 		{"one total is short", nil, typed{"D9": "=SUM(D6:D7)"}, "D9 short_range =SUM(D6:D8)"},
-		{"all miss the last row", nil, typed{"B9:F9": "=SUM(B6:B7)"}, "B9:F9 short_range =SUM(B6:B8)"},
+		{"all miss the last row", nil, typed{"B9:F9": "=SUM(B6:B7)"}, "B9:F9 short_range"},
 		{"a first row that is unlike the rest may stand apart", nil, typed{"B9:F9": "=SUM(B7:B8)"}, ""},
+		{"data has grown", typed{"K1:K9": "3"}, typed{"M20": "=SUM(K1:K7)"}, "M20 short_range"},
 		{
-			"data has grown", typed{"J1:J9": "a", "K1:K9": "3"}, typed{"M20": `=SUMIF(J1:J7,"a",K1:K7)`},
-			`M20 short_range =SUMIF(J1:J9,"a",K1:K9)`,
+			"a subtotal was copied from a longer group", typed{"J11:J16": "=$B$3", "J17": "=SUM(J11:J16)", "J18:J21": "=$B$3"},
+			typed{"J22": "=SUM(J16:J21)"}, "J22 short_range",
+		},
+		{
+			"criteria are lengthened too", typed{"J1:J9": "a", "K1:K9": "3"}, typed{"K10": `=SUMIF(J1:J7,"a",K1:K7)`},
+			`K10 short_range =SUMIF(J1:J9,"a",K1:K9)`,
 		},
 		{"both ends are short", typed{"J1:J9": "=$B$3"}, typed{"J10": "=SUM(J2:J8)"}, "J10 short_range =SUM(J1:J9)"},
 		{"the last is added apart", typed{"J1:J9": "3"}, typed{"J10": "=SUM(J1:J7,J9)"}, "J10 short_range"},
@@ -198,11 +205,11 @@ func TestFindings(t *testing.T) {
 		},
 		{"an opening balance is not January", typed{"J1": "Jan 1 balance", "K1": "Jan", "J2:M3": "3"}, typed{"N2:N3": "=SUM(K2:M2)"}, ""},
 		{"another total has the whole list", typed{"J1:L9": "3", "J11:L11": "=MAX(J1:J9)"}, typed{"N20": "=MAX(L1:L8)"}, ""},
-		{"a first item has no other use", typed{"J1:J5": "=$B$3"}, typed{"J6": "=SUM(J2:J5)"}, "J6 short_range =SUM(J1:J5)"},
-		{"a row was inserted under the heading", amounts, typed{"J2": "25"}, "J6 short_range =SUM(J2:J5)"},
+		{"a first item has no other use", typed{"J1:J6": "=$B$3"}, typed{"J7": "=SUM(J2:J6)"}, "J7 short_range =SUM(J1:J6)"},
+		{"a row was inserted under the heading", amounts, typed{"J2": "25"}, "J7 short_range =SUM(J2:J6)"},
 		{"a budget is larger than any item", amounts, typed{"J2": "70"}, ""},
-		{"an opening balance has a use", amounts, typed{"J2": "25", "J8": "=J2+J6"}, ""},
-		{"a first item is calculated like the rest", products, nil, "J4 short_range =SUM(J1:J3)"},
+		{"an opening balance has a use", amounts, typed{"J2": "25", "J8": "=J2+J7"}, ""},
+		{"a first item is calculated like the rest", products, nil, "J4 short_range"},
 		{"as revenue may be", products, typed{"J6": "=J1-J4"}, ""},
 		{"a budget or a key comes before the months", typed{"J1:N3": "3"}, typed{"O1:O3": "=SUM(K1:N1)"}, ""},
 		{"or after them", typed{"K1:O3": "3"}, typed{"J1:J3": "=SUM(K1:N1)"}, ""},
@@ -278,9 +285,9 @@ func TestASheetNamedForItsFunctionIsLeftAlone(t *testing.T) {
 }
 
 func TestTheMostCostlyComesFirst(t *testing.T) {
-	book := edited(t, plan, typed{"C7": "=-C6*B2", "D8": "-9.5", "F7": "0", "J20": "Tax rate", "K20": "0.25"})
+	book := edited(t, plan, typed{"B11:F11": "=B6*$B$2"}, typed{"C11": "=C6*B2", "D8": "-9.5", "E7": "0", "J20": "Tax rate", "K20": "0.25"})
 	found := check(t, book)
-	require.Equal(t, "F7 hardcoded =-F6*$B$2; D8 hardcoded =-$B$3; K20 unused_input; C7 inconsistent_formula =-C6*$B$2", summary(found))
+	require.Equal(t, "E7 hardcoded =-E6*$B$2; D8 hardcoded =-$B$3; K20 unused_input; C11 inconsistent_formula =C6*$B$2", summary(found))
 	require.Equal(t, 2, found[1].Impact.Outputs)
 	move := found[1].Impact.Moves[0]
 	assert.Equal(t, "Sheet1!G8 -39.5 -37.5 2", fmt.Sprint(move.Cell, " ", move.Value, " ", move.Repaired, " ", move.Change))
@@ -310,7 +317,7 @@ func TestARepairMovesNothingByChanceOrTheClock(t *testing.T) {
 	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	book, err := calc.New(&calc.Options{Now: func() time.Time { now = now.Add(time.Hour); return now }})
 	require.NoError(t, err)
-	for _, cell := range [][2]string{{"A1:A2000", "=RAND()+NOW()"}, {"B1:B5", "3"}, {"C1:C5", "=B1*2"}, {"C3", "7"}, {"D1", "=C3+A1"}} {
+	for _, cell := range [][2]string{{"A1:A2000", "=RAND()+NOW()"}, {"B1:B5", "3"}, {"C1:C5", "=B1*2"}, {"C3", "7"}, {"F1", "=SUM(C:C,A1)"}} {
 		require.NoError(t, book.Enter(cell[0], cell[1]))
 	}
 	for _, isWide := range []bool{false, true} {
@@ -318,7 +325,7 @@ func TestARepairMovesNothingByChanceOrTheClock(t *testing.T) {
 		assert.Equal(t, 1, impact.Outputs, isWide)
 		assert.InDelta(t, -1, impact.Moves[0].Change, 1e-9, isWide)
 		for row := 2; row < 1500; row++ { // so many different formulas are calculated without being traced
-			require.NoError(t, book.Enter(fmt.Sprint("D", row), fmt.Sprintf("=D%d+%d-%d", row-1, row, row)))
+			require.NoError(t, book.Enter(fmt.Sprint("F", row), fmt.Sprintf("=F%d+%d-%d", row-1, row, row)))
 		}
 	}
 }

@@ -1,8 +1,7 @@
 package rules
 
 import (
-	"cmp"
-	"math/bits"
+	"regexp"
 	"slices"
 
 	"github.com/calc/calc/audit/internal/pattern"
@@ -10,185 +9,180 @@ import (
 	"github.com/calc/calc/internal/model"
 )
 
-// This file chooses the formula that a cell should have. A wrong repair is worse than none, so all that could be meant are weighed.
+// This file says when a repair is offered. A wrong one is worse than none, so the workbook must bear it out, in one of three ways:
+// it gives the number that was typed, it is a plain copy, or it only lengthens a range over a plain list.
 
-// A candidate is a formula that a cell may have been meant to have.
-type candidate struct {
-	formula *model.Formula
-	number  pattern.Number
-	// It is a copy of the cells that where names in a row or column, or else their total.
-	axis    axis
-	where   string
-	isTotal bool
-	support int
-}
-
-// The points of support. Besides these, a candidate has one for each doubling of its copies in sight.
-const (
-	forSurrounding = 1 // its copies are on both sides
-	forSibling     = 2 // a line alongside goes on here as it would; taken off for one that does not
-	forHeading     = 3 // the cell is headed as other subtotals are; taken off for a copy of the items, if it is called a total
-	forFitting     = 5 // taken off if it would read other kinds of values than it does where it is
-	forAgreeing    = 4 // it gives the number that was typed, or is one slip from the formula that was found
-	// clearLead is how far the best must be ahead of the next, and of nothing.
-	clearLead = 2
-)
-
-// expected returns the best candidate for the cell of a breach, which has a number or else the formula own.
-// If none is clearly the best, it returns the breach's copies without their formula.
-func (c *checker) expected(b breach, own *formula.Node) candidate {
-	var all []candidate
-	at := b.at
-	for _, a := range axes {
-		for _, side := range sides {
-			all = c.appendCopy(all, at, own, a, side)
+// expected returns the copies that are borne out at the cell of a breach, which has a number or else the formula own.
+// If there are none, or two kinds, it returns that breach and no formula.
+func (c *checker) expected(b breach, own *formula.Node) (breach, *model.Formula) {
+	var passed []breach
+	for _, k := range c.breaches(b.at) {
+		_, root, ok := c.copiedAt(k)
+		isOther := ok && !holds(c.areasOf(root, k.at.Sheet), k.at) && c.patterns.At(k.nearest()) != c.patterns.At(k.at)
+		if isOther && c.isBorneOut(k, k.nearest(), own) {
+			passed = append(passed, k)
 		}
-		all = c.appendTotal(all, at, a)
 	}
-	all = slices.DeleteFunc(all, func(k candidate) bool { return k.number == c.patterns.At(at) })
-	for i := range all {
-		all[i].support += c.agreement(all[i].formula, at, own)
+	differs := func(k breach) bool { return c.patterns.At(k.nearest()) != c.patterns.At(passed[0].nearest()) }
+	if passed == nil || slices.ContainsFunc(passed, differs) {
+		return b, nil
 	}
-	all = append(all, candidate{}) // nothing
-	slices.SortStableFunc(all, func(j, k candidate) int { return cmp.Compare(k.support, j.support) })
-	best := all[0]
-	isClose := func(k candidate) bool { return k.number != best.number && k.support > best.support-clearLead }
-	if best.formula == nil || slices.ContainsFunc(all, isClose) {
-		return candidate{axis: b.axis, where: b.where()}
-	}
-	return best
+	return passed[0], c.LineAt(passed[0].nearest()).Formula
 }
 
-// appendCopy adds the nearest formula on one side of a cell, past any typed numbers.
-func (c *checker) appendCopy(all []candidate, at model.Place, own *formula.Node, a axis, side int) []candidate {
-	steps, back := c.pastTyped(at, a, side), c.pastTyped(at, a, -side)
-	from := a.from(at, steps)
-	k := candidate{number: c.patterns.At(from), axis: a, where: from.String()}
-	if k.number <= pattern.Opaque {
-		return all
+// isBorneOut reports whether the cell of a breach should have a copy of the formula in from. A typed number bears out the one
+// neighbour that gives it, and no other.
+func (c *checker) isBorneOut(b breach, from model.Place, own *formula.Node) bool {
+	reproduces := func(p model.Place) bool { // too many formulas give zero for that to count
+		return own == nil && c.cell(b.at).Float() != 0 && c.patterns.At(p) > pattern.Opaque && c.gives(c.LineAt(p).Formula, b.at)
 	}
-	k.formula = c.LineAt(from).Formula
-	if root := parse(k.formula, at); root == nil || !readsCells(root) || holds(c.areasOf(root, at.Sheet), at) {
-		return all
+	for _, side := range sides {
+		if p := b.axis.other().from(b.at, side); c.patterns.At(p) != c.patterns.At(from) && !c.isInRun(p, b.axis) && reproduces(p) {
+			return false
+		}
 	}
-	second := steps + side
-	if c.patterns.At(a.from(at, back)) == k.number {
-		second, k.support = back, forSurrounding
+	return reproduces(from) || c.isPlainCopy(b, from, own)
+}
+
+// isPlainCopy reports whether nothing sets the cell of a breach apart from the copies, one of which is in from.
+func (c *checker) isPlainCopy(b breach, from model.Place, own *formula.Node) bool {
+	const fewest = 3 // of two copies, one may be the slip
+	copied := c.LineAt(from).Formula
+	if b.copies < fewest || !c.fitsFrom(from, b.at, copied, own) || c.isHeadedApart(b.at, from, b.axis) || c.hasRival(b, from, own) {
+		return false
 	}
-	if c.patterns.At(a.from(at, second)) == k.number {
-		k.where += " and " + a.from(at, second).String()
+	root, before := parse(copied, b.at), b.axis.from(b.at, -1)
+	isRunning := holds(c.areasOf(root, b.at.Sheet), before)
+	// Which total suits a line depends on its items. They vouch for their neighbours' total if they are copies of those items.
+	item := b.axis.other().from(b.at, -1)
+	isSettled := !c.totalsLine(root, b.at, b.axis.other()) || c.isFormula(item) && c.isInRun(item, b.axis)
+	if own == nil {
+		// A first or last period may have had a formula of its own. A subtotal has a reader that its items lack.
+		return b.side == 0 && isSettled && (isRunning || c.countReaders(b.at) <= c.countReaders(before))
 	}
-	var copies uint
+	d := pattern.Compare(own, root, c.Book.Sheets[b.at.Sheet].Name)
+	isCall := func(n *formula.Node) bool { return n.Kind == formula.Call }
+	switch {
+	case !c.isOneSlip(b, d), d.Likeness == pattern.Shorter && isRunning: // a running sum may start again
+		return false
+	case !isSettled && slices.ContainsFunc(slices.Concat(d.Found, d.Expected), isCall):
+		return false
+	}
+	return (!c.totalsLine(own, b.at, b.axis) || c.totalsLine(root, b.at, b.axis)) && !c.readsPastEnd(b, root, own)
+}
+
+// isOneSlip reports a difference of one term, with its operator. Amid a run, several references may have slipped together.
+// At its end, a formula may well be simpler, or have a rate of its own.
+func (c *checker) isOneSlip(b breach, d pattern.Difference) bool {
+	switch d.Likeness {
+	case pattern.Unrelated:
+		return false
+	case pattern.Altered:
+		if b.side == 0 {
+			return len(d.Found) == 1 || d.OnlyReferences()
+		}
+		return len(d.Found) == 1 && d.Found[0].Kind != formula.Number
+	case pattern.Longer:
+		return len(d.Found) <= 2
+	case pattern.Shorter:
+		return len(d.Expected) <= 2 && b.side == 0 && c.isInRun(b.nearest(), b.axis) && c.isInRun(b.second(), b.axis)
+	}
+	return true
+}
+
+var saysSummary = regexp.MustCompile(`(?i)\b(q[1-4]|h[12]|quarter|year|ytd|all|overall|balance|opening|budget)\b`)
+
+// isHeadedApart reports whether a cell's heading calls it a total, a ratio, a balance or the like, and a copy's does not.
+func (c *checker) isHeadedApart(at, copied model.Place, a axis) bool {
+	own, other := c.heading(at, a), c.heading(copied, a)
+	return slices.ContainsFunc([]*regexp.Regexp{saysTotal, saysRate, saysSummary}, func(says *regexp.Regexp) bool {
+		return says.MatchString(own) && !says.MatchString(other)
+	})
+}
+
+// hasRival looks along the line that crosses a breach, for a formula that is in no run alongside. The cell may belong with
+// that formula, if it is a total, or is next to the cell. Against a formula of the cell's own, a rival must be like it, and
+// be a total or have copies.
+func (c *checker) hasRival(b breach, from model.Place, own *formula.Node) bool {
 	for i := -sight; i <= sight; i++ {
-		if c.patterns.At(a.from(from, i)) == k.number {
-			copies++
-		}
-	}
-	if k.support += bits.Len(copies); copies == 1 && own != nil { // of two lone formulas, either may be the slip
-		return all
-	}
-	for _, way := range sides {
-		sibling := c.beside(breach{at: at, axis: a}, way).at
-		switch is, copied := c.patterns.At(sibling), c.patterns.At(a.from(sibling, steps)); {
-		case is <= pattern.Opaque || copied <= pattern.Opaque:
-		case is == copied:
-			k.support += forSibling
-		case copied == c.patterns.At(a.from(sibling, second)):
-			k.support -= forSibling
-		}
-	}
-	if c.isInTotals(at, from, a) {
-		k.support -= forHeading
-	}
-	if !c.fitsFrom(from, at, k.formula, own) {
-		k.support -= forFitting
-	}
-	return append(all, k)
-}
-
-// pastTyped returns the steps from a cell to the first on one side that has no typed number, or to the end of sight.
-func (c *checker) pastTyped(at model.Place, a axis, side int) (steps int) {
-	for steps = side; steps*side < 2*sight && c.isTyped(a.from(at, steps)); {
-		steps += side
-	}
-	return steps
-}
-
-// appendTotal adds a total of the copies before a cell, written as the like subtotals in its line are.
-// Without those, it is a sum, and only if the cell is called a total.
-func (c *checker) appendTotal(all []candidate, at model.Place, a axis) []candidate {
-	first := a.from(at, c.pastTyped(at, a, -1))
-	number := c.patterns.At(first)
-	for number > pattern.Opaque && c.patterns.At(a.from(first, -1)) == number {
-		c.meter.Check()
-		first = a.from(first, -1)
-	}
-	if number <= pattern.Opaque || !c.isInRun(first, a) || c.isTyped(a.from(first, -1)) { // which may be an item, or a heading
-		return all
-	}
-	items, isCalled := between(first, a.from(at, -1)).String(), c.isInTotals(at, a.from(at, -1), a)
-	text, siblings, heading := "SUM("+items+")", 0, c.heading(at, a)
-	if heading == c.heading(a.from(at, -1), a) { // it is one more item
-		return all
-	}
-	for i := -farSight; i <= farSight; i++ {
-		other := a.from(at, i)
-		if i == 0 || c.patterns.At(a.from(other, -1)) != number || c.patterns.At(other) == number {
+		at := b.axis.other().from(b.at, i)
+		number := c.patterns.At(at)
+		if i == 0 || number <= pattern.Opaque || number == c.patterns.At(from) || c.isInRun(at, b.axis) {
 			continue
 		}
-		if like, ok := c.asTotalOf(items, other, a); ok && (isCalled || c.heading(other, a) == heading) {
-			text, siblings = like, siblings+1
+		rival := parse(c.LineAt(at).Formula, b.at)
+		switch {
+		case rival == nil:
+		case own != nil && pattern.Compare(own, rival, c.Book.Sheets[at.Sheet].Name).Likeness == pattern.Unrelated:
+		case c.totalsLine(rival, b.at, b.axis):
+			return true
+		case at != c.beside(b, -1).at && at != c.beside(b, 1).at:
+		case own == nil, c.isInRun(at, b.axis.other()), number == c.patterns.At(b.axis.other().from(b.at, -i)):
+			return true
 		}
 	}
-	root, err := formula.Parse(text)
-	if err != nil || siblings == 0 && !isCalled {
-		return all
-	}
-	k := candidate{formula: &model.Formula{Text: text, Origin: at.Pos, Entered: true}, axis: a, where: items, isTotal: true}
-	k.number, k.support = pattern.Of(root, c.Book.Sheets[at.Sheet].Name, at.Pos), forSibling*min(siblings, len(sides))
-	if siblings > 0 {
-		k.support += forHeading
-	}
-	if i := slices.IndexFunc(all, func(j candidate) bool { return j.number == k.number }); i >= 0 { // the next line has one too
-		k.support += max(0, all[i].support)
-	}
-	return append(all, k)
+	return false
 }
 
-// asTotalOf returns the formula of a subtotal with another range. A subtotal reads only a range that ends just before it.
-func (c *checker) asTotalOf(items string, at model.Place, a axis) (text string, ok bool) {
-	reads := c.readsAt(at)
-	if len(reads) != 1 || a.extent(reads[0].Rect) == 1 || lastOf(reads[0]) != a.from(at, -1) {
-		return "", false
+// totalsLine reports whether a formula in a cell has a range along that cell's own row or column, or only adds cells of it.
+func (c *checker) totalsLine(root *formula.Node, at model.Place, a axis) bool {
+	if root == nil {
+		return false
 	}
-	text = c.LineAt(at).Formula.At(at.Pos).Text
-	if root, err := formula.Parse(text); err == nil {
-		for _, n := range slices.Backward(pattern.Terms(root)) {
-			if n.Kind == formula.Reference {
-				text, ok = text[:n.Pos]+items+text[n.End:], true
-			}
+	terms, added := pattern.Terms(root), 0
+	for _, n := range terms {
+		area, ok := c.areaOf(n, at.Sheet)
+		switch ok = ok && inLine(at, area, a); {
+		case ok && a.extent(area.Rect) > 1:
+			return true
+		case ok, n.Kind == formula.Binary && n.Op == formula.OpAdd, n.Kind == formula.Call && n.Text == "SUM":
+			added++
 		}
 	}
-	return text, ok
+	return len(terms) > 2 && added == len(terms)
 }
 
-// agreement is the support that a formula has from what is in a cell now.
-func (c *checker) agreement(f *model.Formula, at model.Place, own *formula.Node) int {
-	if own == nil {
-		if c.cell(at).Float() != 0 && c.gives(f, at) {
-			return forAgreeing
+// readsPastEnd reports whether a copy at the end of its run would read beyond that end, where the cell's own formula does not.
+// What lies there may be a subtotal, which the first period after it must skip.
+func (c *checker) readsPastEnd(b breach, copied, own *formula.Node) bool {
+	has, shared := c.areasOf(own, b.at.Sheet), c.readsAt(b.nearest())
+	return b.side != 0 && slices.ContainsFunc(c.areasOf(copied, b.at.Sheet), func(area model.Area) bool {
+		return inLine(b.beyond(), area, b.axis.other()) && !slices.Contains(has, area) && !slices.Contains(shared, area)
+	})
+}
+
+// isPlainList reports whether a total's range, once it is lengthened, is a whole list of like items that runs up to the total.
+func (c *checker) isPlainList(t total, a axis) bool {
+	at, first, last := firstOf(t.line.Area), firstOf(t.Area), lastOf(t.Area)
+	goesOn := func(end model.Place) bool {
+		isHeading := c.isTyped(end) && c.isYear(end) && !c.cell(a.from(end, -1)).IsNumber()
+		return end != at && c.cell(end).IsNumber() && !isHeading
+	}
+	switch {
+	case !c.leadsTo(at, last, a, 1) && !c.leadsTo(at, first, a, -1), holds([]model.Area{t.Area}, at):
+		return false
+	case goesOn(a.from(first, -1)), goesOn(a.from(last, 1)), c.isContested(t, a):
+		return false
+	case !c.cell(first).IsNumber(), c.isYear(first) != c.isYear(last), !c.formattedAlike(first, last): // it begins at a heading
+		return false
+	case c.isHeadedApart(first, last, a), c.isHeadedApart(last, first, a):
+		return false
+	}
+	for pos := range c.Book.Sheets[t.Sheet].Cells.Filled(t.Rect) {
+		if c.meter.Check(); c.patterns.At(model.Place{Sheet: t.Sheet, Pos: pos}) != c.patterns.At(last) {
+			return false
 		}
-		return 0
 	}
-	d := pattern.Compare(own, parse(f, at), c.Book.Sheets[at.Sheet].Name)
-	switch terms := max(len(d.Found), len(d.Expected)); d.Likeness {
-	case pattern.Unrelated:
-		return 0
-	case pattern.Anchored, pattern.Reordered:
-		return forAgreeing
-	case pattern.Altered:
-		return forAgreeing / terms
-	default: // an operand comes with its operator
-		return forAgreeing / ((terms + 1) / 2)
-	}
+	return true
+}
+
+// isContested reports whether another total takes a shorter stretch of a total's range, as a quarter does of a year,
+// or takes the total itself for one more item.
+func (c *checker) isContested(t total, a axis) bool {
+	overlaps := func(read model.Area) bool { return read.Sheet == t.Sheet && read.Overlaps(t.Rect) }
+	return slices.ContainsFunc(c.totals, func(u total) bool {
+		c.meter.Check()
+		return u.line != t.line && a.extent(u.Rect) > 1 && slices.ContainsFunc(u.line.Reads, overlaps) &&
+			(a.extent(u.Rect) < a.extent(t.Rect) || holds(u.line.Reads, firstOf(t.line.Area)))
+	})
 }

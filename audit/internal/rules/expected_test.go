@@ -1,8 +1,11 @@
 package rules_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/calc/calc"
-	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/audit/internal/rules"
 	"github.com/calc/calc/formula"
 	"github.com/calc/calc/internal/core"
@@ -18,146 +20,148 @@ import (
 	"github.com/calc/calc/internal/model"
 )
 
-// TestWhatIsExpectedIsWhatWasThere plants slips in any formula of some ordinary layouts, one at a time.
-func TestWhatIsExpectedIsWhatWasThere(t *testing.T) {
-	const books, slips = 5, 30
-	for name, draw := range map[string]func(layout){"statement": layout.statement, "groups": layout.groups, "orders": layout.orders} {
-		given := 0
-		for i := range uint64(books) {
-			book, err := calc.New(nil)
-			require.NoError(t, err)
-			rng := rand.New(rand.NewPCG(*seed, i))
-			draw(layout{t, book, rng})
-			engine := engineOf(book)
-			require.Empty(t, faultsOf(t, engine), name)
-			p := newPlanter(t, engine, rng)
-			for range slips {
-				fault, ok := retry(func() (planted, bool) { return pick(rng, p.slipAnywhere, p.pasteAnywhere, p.shortRange)() })
-				require.True(t, ok)
-				trial := engine.Clone()
-				require.NoError(t, fault.edit(trial))
-				repairs, wrong := p.judgeRepairs(fault, faultsOf(t, trial))
-				assert.Empty(t, wrong, "%s %d: %s %s", name, i, fault.Rect, fault.what)
-				given += repairs
-			}
-		}
-		t.Logf("%s: %d repairs for %d slips", name, given, books*slips)
-		assert.Greater(t, given, books*slips/2, name)
-	}
-}
+var slipsEach = flag.Int("slips", 25, "how many of a layout's slips to try; 10000 is all")
 
-// judgeRepairs counts the formulas that are expected in the cells of a planted fault, and lists those that were not there before.
-func (p *planter) judgeRepairs(fault planted, faults []rules.Fault) (repairs int, wrong []string) {
-	patternOf := func(f *model.Formula) pattern.Number {
-		root, err := formula.Parse(f.Text)
-		if err != nil {
-			return pattern.Opaque
+// TestARepairRestoresTheValues plants slips in ordinary layouts, one at a time.
+// Any repair must leave the values of the healthy sheet as they are.
+func TestARepairRestoresTheValues(t *testing.T) {
+	text, err := os.ReadFile("testdata/layouts.txt")
+	require.NoError(t, err)
+	tried, found, repairs := 0, 0, 0
+	for i, paragraph := range strings.Split(string(text), "\n\n")[1:] {
+		name, entries, _ := strings.Cut(paragraph, "\n")
+		rng := rand.New(rand.NewPCG(*seed, uint64(i)))
+		healthy := typeLayout(t, rng, entries)
+		p, before := newPlanter(t, healthy, rng), faultsOf(t, healthy)
+		for _, f := range before {
+			assert.Nil(t, f.Formula, "%s: %s %s", name, f.Rect, f.Message)
 		}
-		return pattern.Of(root, p.Book.Sheets[fault.Sheet].Name, f.Origin)
-	}
-	for _, f := range faults {
-		if f.Formula == nil || f.Sheet != fault.Sheet || !f.Overlaps(fault.Rect) {
-			continue
-		}
-		repairs++
-		for pos := range p.Book.Sheets[f.Sheet].Cells.Filled(f.Intersect(fault.Rect)) {
-			if was := p.LineAt(model.Place{Sheet: f.Sheet, Pos: pos}); was == nil || patternOf(was.Formula) != patternOf(f.Formula) {
-				wrong = append(wrong, fmt.Sprintf("%s =%s", pos, f.Formula.TextAt(pos)))
-				break
+		slips := p.everySlip()
+		rng.Shuffle(len(slips), func(i, j int) { slips[i], slips[j] = slips[j], slips[i] })
+		for _, slip := range slips[:min(len(slips), *slipsEach)] {
+			trial := healthy.Clone()
+			require.NoError(t, slip.edit(trial))
+			after := faultsOf(t, trial)
+			if tried++; len(after) > len(before) {
+				found++
+			}
+			for _, f := range slices.DeleteFunc(after, func(f rules.Fault) bool { return f.Formula == nil }) {
+				repairs++
+				if !keepsValues(t, healthy, f) {
+					t.Errorf("%s: %s %s: %s is told to be =%s", name, slip.Rect, slip.what, f.Rect, f.Formula.TextAt(f.First()))
+				}
 			}
 		}
 	}
-	return repairs, wrong
+	t.Logf("%d slips, %d found, %d repairs", tried, found, repairs)
+	assert.Greater(t, repairs, tried/4)
 }
 
-// anywhere draws a formula's cell. One that has no copies is as likely as a whole line of them.
-func (p *planter) anywhere() model.Place {
-	area := pick(p.rng, p.Lines...).Area
-	return moved(first(area), p.rng.IntN(area.Rows()), p.rng.IntN(area.Cols()))
-}
-
-func (p *planter) slipAnywhere() (planted, bool) { return p.slipAt(p.anywhere(), "anywhere") }
-
-// pasteAnywhere puts numbers in one formula's cell or in a small block of them: their results, or others.
-func (p *planter) pasteAnywhere() (planted, bool) {
-	at, more := p.anywhere(), pick(p.rng, 0, 17.0)
-	area := model.Area{Sheet: at.Sheet, Rect: grid.Sized(at.Pos, pick(p.rng, 1, 1, 1, 2), pick(p.rng, 1, 1, 1, 2))}
-	var numbers []grid.Cell
-	for i := range area.Size() {
-		cell := moved(at, i/area.Cols(), i%area.Cols())
-		if p.LineAt(cell) == nil {
-			return planted{}, false
+func keepsValues(t *testing.T, healthy core.Engine, f rules.Fault) bool {
+	t.Helper()
+	repaired := healthy.Clone()
+	require.NoError(t, f.Repair(repaired))
+	require.NoError(t, repaired.Refresh(t.Context()))
+	for pos, was := range healthy.Book().Sheets[0].Cells.Filled(grid.Whole()) {
+		if is := repaired.Book().Sheets[0].Cells.At(pos.Row, pos.Col); is != was && !model.SameNumber(is.Float(), was.Float()) {
+			return false
 		}
-		numbers = append(numbers, grid.Number(p.cell(cell, 0, 0).Float()+more))
 	}
-	return planted{rules.Hardcoded, area, fmt.Sprint("results plus ", more), func(e core.Engine) error { return e.Write(area, numbers) }}, true
+	return true
 }
 
-// A layout types a healthy model of a random size.
-type layout struct {
-	t    *testing.T
-	book *calc.Book
-	rng  *rand.Rand
-}
-
-// put types entries such as "B2:B9 =A2*2", with a bar between them. A ? is a random number in each cell.
-func (l layout) put(format string, args ...any) {
-	for entry := range strings.SplitSeq(fmt.Sprintf(format, args...), "|") {
-		target, text, _ := strings.Cut(entry, " ")
-		if text == "?" {
-			text = fmt.Sprint(100 + l.rng.IntN(900))
-		}
-		require.NoError(l.t, l.book.Enter(target, text), entry)
-	}
-}
-
-// statement has periods across, with a total after each three, or after all. Its profits are copies of each other, two rows apart.
-func (l layout) statement() {
-	l.put("A1 Tax rate|B1 0.25|A2 Cost share|B2 0.4|A3 Overhead share|B3 0.3")
-	l.put("A6 Revenue|A7 Cost|A8 Gross profit|A9 Overheads|A10 Profit|A11 Tax|A12 Net profit")
-	parts, periods, heading := 1, 3+l.rng.IntN(10), "Total"
-	if l.rng.IntN(2) == 0 {
-		parts, periods, heading = 2+l.rng.IntN(3), 3, "Quarter"
-	}
-	for part := range parts {
-		from := 'B' + part*(periods+1)
-		for col := from; col < from+periods; col++ {
-			l.put("%[1]c5 Month|%[1]c6 ?|%[1]c7 =%[1]c6*$B$2|%[1]c8 =%[1]c6-%[1]c7|%[1]c9 =%[1]c6*$B$3", col)
-			l.put("%[1]c10 =%[1]c8-%[1]c9|%[1]c11 =%[1]c10*$B$1|%[1]c12 =%[1]c10-%[1]c11", col)
-		}
-		l.put("%[1]c5 %[2]s|%[1]c6:%[1]c12 =SUM(%[3]c6:%[4]c6)", from+periods, heading, from, from+periods-1)
-	}
-}
-
-// groups is a list with a subtotal under each part, which may not say that it is one.
-func (l layout) groups() {
-	l.put("A1 Item|B1 Quantity|C1 Price|D1 Amount|E1 VAT")
-	heading, sum, hasTax := pick(l.rng, "Subtotal", "Section"), pick(l.rng, "SUM(", "SUBTOTAL(9,"), l.rng.IntN(2) == 0
-	row, subtotals := 2, []string{}
-	for range 2 + l.rng.IntN(3) {
-		top := row
-		for range 3 + l.rng.IntN(5) {
-			if l.put("A%[1]d Part|B%[1]d ?|C%[1]d ?|D%[1]d =B%[1]d*C%[1]d", row); hasTax {
-				l.put("E%[1]d =D%[1]d*0.2", row)
+// typeLayout makes a workbook of the entries that testdata/layouts.txt describes.
+func typeLayout(t *testing.T, rng *rand.Rand, entries string) core.Engine {
+	t.Helper()
+	book, err := calc.New(nil)
+	require.NoError(t, err)
+	for entry := range strings.FieldsFuncSeq(entries, func(r rune) bool { return r == '|' || r == '\n' }) {
+		target, text, _ := strings.Cut(strings.TrimSpace(entry), " ")
+		ref := terms(target, formula.Reference)[0].Ref
+		for row := ref.From.Row; row <= ref.To.Row; row++ {
+			for col := ref.From.Col; col <= ref.To.Col; col++ {
+				for i, line := range strings.Split(text, "~") {
+					for j, cell := range strings.Split(line, ";") {
+						if cell == "?" {
+							cell = fmt.Sprint(100 + rng.IntN(900))
+						} else if cell[0] == '=' {
+							cell = "=" + formula.Shift(cell[1:], row-ref.From.Row, col-ref.From.Col)
+						}
+						require.NoError(t, book.Enter(grid.Pos{Row: row + i, Col: col + j}.String(), cell), entry)
+					}
+				}
 			}
-			row++
 		}
-		if l.put("A%[1]d %[2]s|D%[1]d =%[3]sD%[4]d:D%[5]d)", row, heading, sum, top, row-1); hasTax {
-			l.put("E%d =%sE%d:E%d)", row, sum, top, row-1)
-		}
-		subtotals = append(subtotals, fmt.Sprint("D", row))
-		row++
 	}
-	l.put("A%[1]d Total|D%[1]d =%[2]s", row, strings.Join(subtotals, "+"))
+	return engineOf(book)
 }
 
-// orders has several columns of copies, and totals under some.
-func (l layout) orders() {
-	l.put("A1 Item|B1 Quantity|C1 Price|D1 Net|E1 VAT|F1 Fee|G1 Gross|I1 VAT rate|J1 0.2")
-	last := 4 + l.rng.IntN(25)
-	for row := 2; row <= last; row++ {
-		l.put("A%[1]d Part|B%[1]d ?|C%[1]d ?", row)
+// everySlip lists each kind of slip in each formula, and ranges that are off in a whole line of copies.
+func (p *planter) everySlip() (slips []planted) {
+	for _, line := range p.Lines {
+		for pos := range p.Book.Sheets[0].Cells.Filled(line.Rect) {
+			at := model.Place{Pos: pos}
+			for _, typed := range []grid.Cell{p.cell(at, 0, 0), grid.Number(777)} {
+				fill := func(e core.Engine) error { return e.Fill(at.Area(), typed) }
+				slips = append(slips, planted{rules.Hardcoded, at.Area(), fmt.Sprint(typed.Float()), fill})
+			}
+			if paste, ok := p.pasteAt(at); ok {
+				slips = append(slips, paste)
+			}
+			slips = p.appendFormulas(slips, at.Area(), p.miswritings(at))
+		}
+		if line.Size() > 1 {
+			slips = p.appendFormulas(slips, line.Area, resized(p.textAt(first(line.Area))))
+		}
 	}
-	l.put("D2:D%[1]d =B2*C2|E2:E%[1]d =D2*$J$1|F2:F%[1]d =$J$1*10|G2:G%[1]d =D2+E2+F2", last)
-	l.put("A%[1]d Total|%[2]c%[1]d:G%[1]d =SUM(%[2]c2:%[2]c%[3]d)", last+1, pick(l.rng, 'D', 'F', 'G'), last)
+	return slips
+}
+
+func (p *planter) appendFormulas(slips []planted, area model.Area, texts []string) []planted {
+	slices.Sort(texts)
+	for _, text := range slices.Compact(texts) {
+		if text != p.textAt(first(area)) && !strings.Contains(text, "#REF!") {
+			place := func(e core.Engine) error {
+				return e.PlaceCopies(area, &model.Formula{Text: text, Origin: area.First(), Entered: true})
+			}
+			slips = append(slips, planted{rules.InconsistentFormula, area, "=" + text, place})
+		}
+	}
+	return slips
+}
+
+// miswritings returns a cell's formula with various slips, and copies of the other formulas in its row and column.
+func (p *planter) miswritings(at model.Place) []string {
+	text := p.textAt(at)
+	texts := resized(text)
+	for _, slip := range []func(string) string{p.misdirect, p.misdirect, p.reanchor, p.swapOperator, p.swapFunction, p.addConstant} {
+		texts = append(texts, slip(text), slip(text))
+	}
+	for _, line := range p.Lines {
+		if line.Top <= at.Row && at.Row < line.Bottom || line.Left <= at.Col && at.Col < line.Right {
+			texts = append(texts, line.Formula.TextAt(at.Pos))
+		}
+	}
+	return texts
+}
+
+// resized returns a formula with its first range a cell longer or shorter at either end, or both.
+func resized(text string) (texts []string) {
+	refs := terms(text, formula.Reference)
+	i := slices.IndexFunc(refs, func(n *formula.Node) bool { return n.Ref.From != n.Ref.To })
+	if i < 0 {
+		return nil
+	}
+	for head := -1; head <= 1; head++ {
+		for foot := -1; foot <= 1; foot++ {
+			r := *refs[i].Ref
+			if r.From.Col == r.To.Col {
+				r.From.Row, r.To.Row = max(0, r.From.Row+head), max(0, r.To.Row+foot)
+			} else {
+				r.From.Col, r.To.Col = max(0, r.From.Col+head), max(0, r.To.Col+foot)
+			}
+			texts = append(texts, splice(text, refs[i].Pos, refs[i].End, r.String()))
+		}
+	}
+	return texts
 }

@@ -37,12 +37,12 @@ func (c *checker) findHardcoded() {
 func (c *checker) checkTyped(at model.Place) {
 	for _, b := range c.breaches(at) {
 		if copied, root, ok := c.copiedAt(b); ok && !c.isStep(b, root) && c.isOverwritten(b, copied) {
-			k := c.expected(b, nil)
-			message := fmt.Sprintf("is a typed number, where its %s has copies of a formula, as in %s", k.axis, k.where)
-			if k.isTotal {
-				message = "is a typed number, in place of a total of " + k.where
+			b, expected := c.expected(b, nil)
+			message := fmt.Sprintf("is a typed number, where its %s has copies of a formula, as in %s", b.axis, b.where())
+			if expected == nil {
+				message += "; it may need a formula of its own"
 			}
-			c.report(Fault{Code: Hardcoded, Area: at.Area(), Message: message, Formula: k.formula})
+			c.report(Fault{Code: Hardcoded, Area: at.Area(), Message: message, Formula: expected, likely: copied})
 			return
 		}
 	}
@@ -53,7 +53,7 @@ func (c *checker) checkStretch(first model.Place, a axis) {
 	if !c.isFormula(a.from(first, -1)) || !c.isTyped(a.from(first, 1)) {
 		return
 	}
-	length := c.pastTyped(first, a, 1)
+	length := c.pastTyped(first, a)
 	last := a.from(first, length-1)
 	before, m := c.run(first, a, -1)
 	after, n := c.run(last, a, 1)
@@ -72,15 +72,24 @@ func (c *checker) checkStretch(first model.Place, a axis) {
 	}
 	const format = "are typed numbers, where their %s has copies of a formula, as in %s and %s"
 	message := fmt.Sprintf(format, a, b.nearest().Pos, a.from(last, 1).Pos)
+	f := Fault{Code: Hardcoded, Area: between(first, last), Message: message, Formula: copied, likely: copied}
 	for i := range length {
-		if c.expected(breach{at: a.from(first, i), axis: a}, nil).number != before {
-			copied = nil
+		if !c.isBorneOut(breach{a.from(first, i), a, 0, b.copies}, b.nearest(), nil) {
+			f.Formula = nil
 		}
 	}
-	c.report(Fault{Code: Hardcoded, Area: between(first, last), Message: message, Formula: copied})
+	c.report(f)
 	for i := range length {
 		c.flagged[a.from(first, i)] = true
 	}
+}
+
+// pastTyped returns the steps from a cell to the next that has no typed number, or to the end of sight.
+func (c *checker) pastTyped(at model.Place, a axis) (steps int) {
+	for steps = 1; steps < 2*sight && c.isTyped(a.from(at, steps)); {
+		steps++
+	}
+	return steps
 }
 
 // isLong reports a run with so many copies that typed numbers are out of place in it, even if the next run has some too.

@@ -31,7 +31,7 @@ func (c *checker) checkIfError(line *core.Line, call *formula.Node) {
 		v, ok := c.evaluate(bare.TextAt(at.Pos), at)
 		if ok && v.IsError() && !c.cell(at).IsError() && c.isUnforeseen(v.Code(), tried, line, at, isRare) {
 			message := fmt.Sprintf("IFERROR hides %s, and the cell shows %q", v, c.value(at).String())
-			c.inCalls = append(c.inCalls, Fault{Code: HiddenError, Area: at.Area(), Message: message})
+			c.fallbacks = append(c.fallbacks, Fault{Code: HiddenError, Area: at.Area(), Message: message})
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (c *checker) checkLookup(line *core.Line, call *formula.Node) {
 			f.Formula = &exact
 		}
 	}
-	c.inCalls = append(c.inCalls, f)
+	c.fallbacks = append(c.fallbacks, f)
 }
 
 // seeksLast recognizes a key such as 9.9E+307, "zzz" or MAX(x)+1, by which formulas find the last entry, in whatever order.

@@ -128,20 +128,24 @@ func (c *checker) checkOddFormula(b breach, own *model.Formula) (reported bool) 
 	case c.variants(b, d, expected) > b.tolerance(goOn), c.breaks(copied, b.at):
 		return false
 	}
-	k := c.expected(b, found)
-	f := Fault{Code: InconsistentFormula, Area: b.at.Area(), Formula: k.formula}
-	if f.Message = fmt.Sprintf("breaks the pattern of its %s, as in %s", k.axis, k.where); k.isTotal {
-		f.Message = "is unlike a total of " + k.where
+	c.reportOddFormula(b, found)
+	return true
+}
+
+func (c *checker) reportOddFormula(b breach, found *formula.Node) {
+	b, repair := c.expected(b, found)
+	copied, expected, _ := c.copiedAt(b)
+	f := Fault{Code: InconsistentFormula, Area: b.at.Area(), Formula: repair, likely: copied}
+	if c.totalsLine(found, b.at, b.axis) && !c.totalsLine(expected, b.at, b.axis) { // its range may tell more
+		f.Message = fmt.Sprintf("is a total among copies of a formula, as in %s, but adds neither of those", b.where())
+		c.fallbacks = append(c.fallbacks, f)
+		return
 	}
-	if k.formula != nil {
-		d = pattern.Compare(found, parse(k.formula, b.at), c.Book.Sheets[b.at.Sheet].Name)
-		f.Message += explain(d)
-	}
-	if c.isCutShort(d, b.at) {
+	d := pattern.Compare(found, expected, c.Book.Sheets[b.at.Sheet].Name)
+	if f.Message = fmt.Sprintf("breaks the pattern of its %s, as in %s%s", b.axis, b.where(), explain(d)); c.isCutShort(d, b.at) {
 		f.Code = ShortRange
 	}
 	c.report(f)
-	return true
 }
 
 // variants counts the other patterns in the same stretch of formulas that differ from the copies as d does: in the same term,

@@ -292,3 +292,42 @@ func (p *planter) addAssumption(under model.Place) (planted, bool) {
 		return e.Write(model.Area{Sheet: at.Sheet, Rect: grid.Sized(moved(at, 0, -1).Pos, 1, 2)}, cells)
 	}}, !p.IsRead(at.Area())
 }
+
+// pasteAt puts numbers in one formula's cell or in a small block of them: their results, or others.
+func (p *planter) pasteAt(at model.Place) (planted, bool) {
+	more := pick(p.rng, 0, 17.0)
+	area := model.Area{Sheet: at.Sheet, Rect: grid.Sized(at.Pos, pick(p.rng, 1, 1, 1, 2), pick(p.rng, 1, 1, 1, 2))}
+	var numbers []grid.Cell
+	for i := range area.Size() {
+		cell := moved(at, i/area.Cols(), i%area.Cols())
+		if p.LineAt(cell) == nil {
+			return planted{}, false
+		}
+		numbers = append(numbers, grid.Number(p.cell(cell, 0, 0).Float()+more))
+	}
+	return planted{rules.Hardcoded, area, fmt.Sprint("results plus ", more), func(e core.Engine) error { return e.Write(area, numbers) }}, true
+}
+
+// judgeRepairs counts the formulas that are expected in the cells of a planted fault, and lists those that were not there before.
+func (p *planter) judgeRepairs(fault planted, faults []rules.Fault) (repairs int, wrong []string) {
+	patternOf := func(f *model.Formula) pattern.Number {
+		root, err := formula.Parse(f.Text)
+		if err != nil {
+			return pattern.Opaque
+		}
+		return pattern.Of(root, p.Book.Sheets[fault.Sheet].Name, f.Origin)
+	}
+	for _, f := range faults {
+		if f.Formula == nil || f.Sheet != fault.Sheet || !f.Overlaps(fault.Rect) {
+			continue
+		}
+		repairs++
+		for pos := range p.Book.Sheets[f.Sheet].Cells.Filled(f.Intersect(fault.Rect)) {
+			if was := p.LineAt(model.Place{Sheet: f.Sheet, Pos: pos}); was == nil || patternOf(was.Formula) != patternOf(f.Formula) {
+				wrong = append(wrong, fmt.Sprintf("%s =%s", pos, f.Formula.TextAt(pos)))
+				break
+			}
+		}
+	}
+	return repairs, wrong
+}

@@ -39,6 +39,8 @@ type Fault struct {
 	// The cells were expected to have copies of Formula, or else Numbers. Both are nil if we cannot tell.
 	Formula *model.Formula
 	Numbers []grid.Cell
+	// likely is the formula that gave rise to the fault, even if it is not sure enough to be offered.
+	likely *model.Formula
 }
 
 // Repair gives the cells what they were expected to have.
@@ -63,7 +65,7 @@ type checker struct {
 	totals    []total
 	empties   []emptyReference
 	literals  map[float64]*core.Line // the first line that has each
-	inCalls   []Fault                // reported unless the patterns explain the cell better
+	fallbacks []Fault                // reported unless another rule explains the cell better
 	names     map[string]model.Area  // the cells of each name and table that was met
 	searched  map[model.Area]bool    // the keys of lookups
 	reached   []model.Area           // by OFFSET and the like, at present
@@ -86,7 +88,7 @@ func Run(ctx context.Context, engine core.Engine, s *survey.Survey) ([]Fault, er
 	c.findHardcoded()
 	c.findShortRanges()
 	c.findNumbersAsText()
-	for _, f := range c.inCalls {
+	for _, f := range c.fallbacks {
 		c.report(f)
 	}
 	c.findEmptyReferences()

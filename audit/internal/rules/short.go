@@ -9,7 +9,6 @@ import (
 
 	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/formula"
-	"github.com/calc/calc/internal/grid"
 	"github.com/calc/calc/internal/model"
 )
 
@@ -57,30 +56,38 @@ type overrun struct {
 func (c *checker) checkEnds(t total, a axis) {
 	var left []string
 	var more [len(sides)]int
-	at, whole, isAstray := firstOf(t.line.Area), t, false
+	at, whole, isAddedApart := firstOf(t.line.Area), t, false
 	for i, side := range slices.Backward(sides[:]) { // the head is judged with the foot mended
 		if o, ok := c.leftOut(whole, a, side); ok {
 			whole.Rect = whole.Union(o.last.Rect())
 			left = slices.Insert(left, 0, c.name(between(o.next, a.other().from(o.last, a.other().extent(t.Rect)-1)), at.Sheet))
-			more[i], isAstray = o.items, isAstray || c.isAstray(o)
+			more[i], isAddedApart = o.items, isAddedApart || holds(c.readsAt(at), o.last)
 		}
 	}
 	if left == nil {
 		return
 	}
-	f := Fault{Code: ShortRange, Area: t.line.Area}
-	if f.Message = fmt.Sprintf("its range %s leaves out %s", c.name(t.Area, at.Sheet), strings.Join(left, " and ")); !isAstray {
-		f.Formula = c.stretched(t, a, more[0], more[1])
+	f := Fault{Code: ShortRange, Area: t.line.Area, likely: c.stretched(t, a, more[0], more[1])}
+	f.Message = fmt.Sprintf("its range %s leaves out %s", c.name(t.Area, at.Sheet), strings.Join(left, " and "))
+	if inner, ok := c.subtotalIn(t, whole.Area, a); ok {
+		f.Message = fmt.Sprintf("its range %s takes in the total in %s, and only some of its items", c.name(t.Area, at.Sheet), inner.Pos)
+	} else if !isAddedApart && c.isPlainList(whole, a) {
+		f.Formula = f.likely
 	}
 	c.report(f)
 }
 
-// isAstray reports a total that a longer range may not mend. Its other end has slid on to a heading, a subtotal or the total itself,
-// or it adds the last item apart.
-func (c *checker) isAstray(o overrun) bool {
-	start := o.start
-	o.start = o.edge
-	return c.cell(start) != grid.Blank && !c.isItem(start, o) || holds(c.readsAt(firstOf(o.line.Area)), o.last)
+// subtotalIn returns another total within a total's range, that adds some of that range and some of the list beyond it.
+func (c *checker) subtotalIn(t total, list model.Area, a axis) (at model.Place, ok bool) {
+	for _, u := range c.totals {
+		c.meter.Check()
+		at = firstOf(u.line.Area)
+		isInside := u.line != t.line && at.Sheet == t.Sheet && t.Contains(at.Pos) && inLine(at, u.Area, a)
+		if isInside && u.Overlaps(t.Rect) && !t.Covers(u.Rect) && list.Covers(u.Rect) {
+			return at, true
+		}
+	}
+	return at, false
 }
 
 // leftOut returns the items that a total should have had at one end of its range, if there are any.

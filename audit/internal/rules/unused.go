@@ -53,13 +53,13 @@ func (c *checker) findUnusedInputs() {
 	}
 }
 
-// noteMissed lists what the repairs of the faults so far would read. If nothing else does, that is the same mistake.
+// noteMissed lists what the likely formulas of the faults so far would read. If nothing else does, that is the same mistake.
 func (c *checker) noteMissed() {
 	for _, f := range c.faults {
-		if c.meter.Check(); f.Formula == nil {
+		if c.meter.Check(); f.likely == nil {
 			continue
 		}
-		root := parse(f.Formula, firstOf(f.Area))
+		root := parse(f.likely, firstOf(f.Area))
 		if root == nil {
 			continue
 		}
