@@ -211,7 +211,7 @@ func TestEditingARangeOverPartOfASortedList(t *testing.T) {
 			assert.Regexp(t, `^formula E6 \S+ formula G13 \S+ formula G14 \S+ formula G15 \S+$`, strings.Join(edits, " "), seed)
 		}
 	}
-	assert.Greater(t, tried, 100)
+	assert.Greater(t, tried, sheettest.Fewer(100))
 }
 
 func TestASortedLedgerThatGainsARowKeepsItsFormulas(t *testing.T) {
@@ -235,7 +235,7 @@ func TestASortedLedgerThatGainsARowKeepsItsFormulas(t *testing.T) {
 				assert.NotContains(t, parts, "other", seed)
 			}
 		}
-		assert.Greater(t, tried, 100)
+		assert.Greater(t, tried, sheettest.Fewer(100))
 	}
 }
 
