@@ -48,9 +48,6 @@ func (s *areaSet) add(area model.Area) {
 // Unrepeatable returns the formula cells that use the clock, random numbers or
 // facts about this machine, and those that depend on them. Call [engine.Refresh] first.
 func (e *engine) Unrepeatable(ctx context.Context) ([]model.Area, error) {
-	if e.options.Repeatable {
-		return nil, nil
-	}
 	reaches, err := e.reaches(ctx, expr.Unrepeatable)
 	if err != nil {
 		return nil, err

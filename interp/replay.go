@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -17,7 +18,9 @@ func (e *engine) Moment() core.Moment { return core.Moment{Recalcs: e.recalcs, N
 // Restart stops the clock, and makes later random numbers those of an engine that has just been opened with a seed.
 func (e *engine) Restart(seed uint64, now time.Time) {
 	e.options.Seed, e.recalcs, e.options.Now = seed, 0, func() time.Time { return now }
-	e.options.Repeatable = true
+	for i := range e.sources {
+		e.sources[i].taken = math.MaxUint64 // for their counts start again too
+	}
 }
 
 // Replay stores a constant and recalculates at a given moment, so that only the constant makes a difference.

@@ -115,8 +115,6 @@ type Options struct {
 	Seed uint64
 	// Now is the clock. Nil means time.Now.
 	Now func() time.Time
-	// Repeatable says that the engine was restarted, so that the clock and chance are no excuse for another result.
-	Repeatable bool
 	// Limits bound what a formula may ask for. Zero means the default.
 	Limits budget.Limits
 	// Funcs are worksheet functions beside the built-in ones.

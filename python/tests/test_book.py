@@ -198,6 +198,14 @@ def test_recalc_takes_an_openpyxl_workbook(tmp_path):
     assert (tmp_path / "out.xlsx").exists()
 
 
+def test_a_buffer_is_read_and_replaced_whole(quote):
+    quote.save(file := io.BytesIO())
+    size = file.tell()
+    calc.recalc(file, file)
+    assert len(file.getvalue()) == pytest.approx(size, rel=0.1)
+    assert calc.open(file)["Total"] == quote["Total"]
+
+
 def test_bindings(sales, tmp_path):
     sales.bind("Sales", [{"Price": 2, "Item": "ink", "Units": 5}] * 3)
     assert sales["Total"] == 30

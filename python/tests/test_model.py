@@ -62,24 +62,29 @@ def test_a_pickle_has_the_same_contents_clock_and_random_numbers(book):
     assert len({row[0] for row in first + second + others}) == 6
 
 
-def test_a_copy_notices_that_the_database_has_changed(tmp_path):
+@pytest.mark.parametrize("iterate", [False, True])
+@pytest.mark.parametrize(
+    "query", ['SQL("SELECT * FROM t")', 'SQL("SELECT * FROM t WHERE k < ?",TODAY())', "Rates"]
+)
+def test_a_copy_notices_that_the_database_has_changed(tmp_path, query, iterate):
     db = sqlite3.connect(tmp_path / "data.db", isolation_level=None)
-    db.executescript("CREATE TABLE t(x); INSERT INTO t VALUES(30)")
-    book = calc.new(db=tmp_path / "data.db")
+    db.executescript("CREATE TABLE t(k, v); INSERT INTO t VALUES(1, 'a'), (2, 'b')")
+    book = calc.new(db=tmp_path / "data.db", iterate=iterate)
     book["A1"] = 1
-    book.set_formula("B1", '=SQL("SELECT x FROM t")*A1')
-    book.set_formula("C1", "=NOW()+RAND()")
-    pickles = pickle.dumps(book.compile("A1", "B1")), pickle.dumps(book)
-    assert pickle.loads(pickles[0])(2) == 60
-    book.set_formula("B1", '=SQL("SELECT x FROM t WHERE x < ?",TODAY())*A1')
-    as_of_today = pickle.dumps(book.compile("A1", "B1"))
-    db.execute("UPDATE t SET x = 31")
+    book.define("Rates", '=SQL("SELECT k, v FROM t")')
+    book.set_formula("B1", f"=VLOOKUP(A1,{query},2,0)")
+    model, pickled = book.compile("A1", "B1"), pickle.dumps(book)
+    db.execute("CREATE TABLE unread(x)")
+    assert pickle.loads(pickle.dumps(book.compile("A1", "B1")))(2) == "b"
+    db.execute("UPDATE t SET v = 'B' WHERE k = 2")
     db.close()
-    for model in pickles[0], as_of_today:
-        with pytest.raises(calc.Error, match="Sheet1!B1 has another result"):
-            pickle.loads(model)(2)
+    book.recalc()
+    assert model(2) == "b"
+    with pytest.raises(calc.Error, match=r'the query "SELECT .* has another result'):
+        pickle.loads(pickle.dumps(model))(2)
     with pytest.warns(calc.DiagnosticWarning, match="another result"):
-        assert pickle.loads(pickles[1])["B1"] == 31
+        assert pickle.loads(pickled)["B1"] == "a"
+    assert pickle.loads(pickle.dumps(book))["B1"] == "a"
 
 
 @pytest.mark.filterwarnings("ignore::calc.DiagnosticWarning")
@@ -106,6 +111,7 @@ def test_a_copys_cycles_start_where_the_originals_do(fee, saved_at):
 def test_a_copy_has_the_same_linked_workbooks_or_none(tmp_path):
     rates, workbook = calc.new(), openpyxl.Workbook()
     rates["A1"] = [10, 20]
+    rates.set_formula("A3", "=RAND()+TODAY()")
     rates.save(path := tmp_path / "rates.xlsx")
     link = ExternalLink(externalBook=ExternalBook(ExternalSheetNames(["Sheet1"]), id="rId1"))
     link.file_link = Relationship(type="externalLinkPath", Target=path.name, TargetMode="External")
@@ -114,6 +120,8 @@ def test_a_copy_has_the_same_linked_workbooks_or_none(tmp_path):
     book = calc.open(workbook, links={"rates.xlsx": path})
     pickled = pickle.dumps(book.compile("A1", "B1"))
     assert pickle.loads(pickled)(1) == 20
+    model = book.compile("A1", "B1", now=dt.date(2020, 1, 1))
+    assert pickle.loads(pickle.dumps(model))(2) == model(2) == pytest.approx(43831.5, abs=0.5)
     book["[rates.xlsx]Sheet1!A2"] = rates["A2"] = 99
     with pytest.raises(calc.Error, match="edited in memory"):
         pickle.dumps(book.compile("A1", "B1"))

@@ -86,9 +86,9 @@ else:
     def __getattr__(name):
         """Import PySpark, and find the version, only when they are asked for."""
         if name == "__version__":
-            from importlib.metadata import version
+            from importlib.metadata import distributions
 
-            return version("calc-engine")
+            return next((found.version for found in distributions(name="calc-engine")), "0+unknown")
         if name != "spark":
             raise AttributeError(f"module 'calc' has no attribute {name!r}")
         import calc.spark

@@ -267,7 +267,7 @@ class Book(Remote):
 
         The report has ``formulas``, ``errors``, ``error_roots`` and the rest of ``recalc --json``.
         """
-        report: Record = self._ask("recalc")
+        report: Record = record_of(self._edit("recalc").result)
         return report
 
     def save(self, destination: StrPath | IO[bytes]) -> None:

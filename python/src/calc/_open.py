@@ -30,6 +30,8 @@ def open(source: Source, **options: Unpack[Options]) -> Book:
     if is_a(file, "openpyxl", "Workbook"):
         file.save(saved := io.BytesIO())
         file = saved.getvalue()
+    elif hasattr(file, "seekable") and file.seekable():  # it may just have been written
+        file.seek(0)
     title = os.fspath(file) if isinstance(file, str | os.PathLike) else "in memory"
     return _load(locate(file), options, title)
 
@@ -63,7 +65,12 @@ def recalc(
     """
     with open(source, **options) as book:
         report = book.recalc()
-        if destination is not None:
+        if destination is source and not isinstance(destination, str | os.PathLike | None):
+            saved = book.to_bytes()  # first, so that a failure loses nothing
+            destination.seek(0)
+            destination.write(saved)
+            destination.truncate()
+        elif destination is not None:
             book.save(destination)
     if fail_on_error and report.error_roots:
         root = report.error_roots[0]

@@ -36,7 +36,7 @@ class Handle:
 class _Snapshot(NamedTuple):
     edits: int
     file: bytes
-    links: str  # the digest of the linked files
+    outside: dict[str, Any]  # digests of the linked files and of the queries' results
 
 
 def open_handle(process: Process, source: Mapping[str, Any], settings: Settings) -> Handle:
@@ -51,8 +51,6 @@ def open_handle(process: Process, source: Mapping[str, Any], settings: Settings)
 
 class Remote:
     """A book, or something compiled from one. A subclass says how to make it again."""
-
-    _args: Mapping[str, Any] = {}  # with which it was compiled, if it was
 
     def __init__(self, handle: Handle, settings: Settings) -> None:
         self._handle: Handle | None = handle
@@ -85,14 +83,10 @@ class Remote:
 
     def _open_copy(self, process: Process) -> Handle:
         snapshot = self._saved()
-        book = open_handle(process, {"blob": snapshot.file}, self._settings)
-        expected = {
-            "links": snapshot.links,
-            **{key: self._args.get(key) for key in ("seed", "now")},
-        }
-        if how := process.call("changed", expected, handle=book.id).result:
+        copy = self._rebuild(open_handle(process, {"blob": snapshot.file}, self._settings))
+        if how := process.call("changed", snapshot.outside, handle=copy.id).result:
             self._doubt_copy(f"this copy differs from its original: {how}")
-        return self._rebuild(book)
+        return copy
 
     def _doubt_copy(self, message: str) -> None:
         """Refuse a copy that differs, for what is compiled must give the same results anywhere."""
@@ -108,7 +102,7 @@ class Remote:
         edits = self._edits  # now, for another thread may edit while this one saves
         if not self._snapshot or self._snapshot.edits != edits:
             reply = self._call("snapshot")
-            self._snapshot = _Snapshot(edits, bytes(reply.blobs[0]), reply.result["links"])
+            self._snapshot = _Snapshot(edits, bytes(reply.blobs[0]), reply.result["outside"])
 
     def _call(
         self, op: str, args: Mapping[str, Any] | None = None, progress: Progress | None = None

@@ -15,6 +15,7 @@ import (
 	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/cmd/calc/internal/wire"
 	"github.com/calc/calc/dbsrc"
+	"github.com/calc/calc/internal/tabular"
 )
 
 // A book is an open workbook, and what its client has been told of it.
@@ -27,6 +28,8 @@ type book struct {
 	told      map[calc.Diagnostic]bool
 	isChecked bool
 	closing   sync.Once
+	// compiledWith has the results of the queries with which something was compiled from the book.
+	compiledWith map[string]*tabular.Table
 }
 
 // An origin is how a book was opened. Its clones share it.

@@ -10,7 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/calc/calc"
 	"github.com/calc/calc/internal/core"
@@ -50,11 +50,12 @@ func snapshot(ctx context.Context, c call, h holder, _ none) (any, error) {
 	if err := xlsx.Write(ctx, &file, (*workbook.Workbook)(model.Hide(model.Shared{Save: save})), nil); err != nil {
 		return nil, err
 	}
-	return map[string]any{"blob": c.Attach(file.Bytes()), "links": b.linksDigest}, nil
+	read, err := b.outside(ctx)
+	return map[string]any{"blob": c.Attach(file.Bytes()), "outside": read}, err
 }
 
 // withStartsOfCycles puts back the results of the file, if the book iterates, for those are where a cycle starts
-// and may decide where it ends. Queries keep their own, which [changed] compares.
+// and may decide where it ends.
 func withStartsOfCycles(saved *model.Book) *model.Book {
 	if !saved.Iterate {
 		return saved
@@ -65,7 +66,7 @@ func withStartsOfCycles(saved *model.Book) *model.Book {
 		own := *sheet
 		own.Cells = sheet.Cells.Clone(saved.Strings)
 		for block := range sheet.Blocks.All() {
-			for col := block.Left; col < block.Right && !callsSQL(block.Formula.Text); col++ {
+			for col := block.Left; col < block.Right; col++ {
 				cells := make([]grid.Cell, block.Rows())
 				sheet.Stored.Column(col).Read(cells, block.Top)
 				own.Cells.Write(block.Top, col, cells)
@@ -75,8 +76,6 @@ func withStartsOfCycles(saved *model.Book) *model.Book {
 	}
 	return &starts
 }
-
-func callsSQL(formula string) bool { return strings.Contains(strings.ToUpper(formula), "SQL(") }
 
 // digestOfLinks stands for the contents of the linked files that a book has read.
 func digestOfLinks(opened *calc.Book) (string, error) {
@@ -94,35 +93,48 @@ func digestOfLinks(opened *calc.Book) (string, error) {
 	return hex.EncodeToString(digest.Sum(nil)), nil
 }
 
-type changedArgs struct {
-	Links string `json:"links"`
-	moment
+// outside has digests of what a book has read beside its workbook.
+type outside struct {
+	Links   string            `json:"links"`
+	Queries map[string]string `json:"queries"`
 }
 
-// changed says how a book that was opened from a snapshot differs from its original, or returns "".
-// Given the moment at which a model was compiled, it compares the cells that depend on the clock or on chance too.
-func changed(ctx context.Context, _ call, b *book, args changedArgs) (_ any, err error) {
-	switch {
-	case args.Links != b.linksDigest:
-		return "a linked file has changed", nil
-	case b.source == nil:
-		return "", nil
-	case args.Seed != nil:
-		if b, err = b.at(ctx, b.moment(args.moment)); err != nil {
-			return nil, err
-		}
-		defer b.Close() //nolint:errcheck // the original has the device and the database still
+func (b *book) outside(ctx context.Context) (_ outside, err error) {
+	read, results := outside{b.linksDigest, map[string]string{}}, b.compiledWith
+	if results == nil {
+		results, err = b.session().Queries.Kept(ctx)
 	}
-	found, err := b.Verify(ctx, calc.Tolerance{Relative: 1e-9, Absolute: 1e-9}) // a device may add in another order
-	if err != nil {
+	for query, t := range results {
+		read.Queries[query] = t.Digest()
+	}
+	return read, err
+}
+
+// holdCompiled is [call.hold] for what keeps the results that its queries have now.
+func (c call) holdCompiled(ctx context.Context, h holder) (err error) {
+	b := h.workbook()
+	if b.compiledWith, err = b.session().Queries.Kept(ctx); err != nil {
+		return errors.Join(err, h.Close())
+	}
+	return c.hold(h)
+}
+
+// changed says how what was made from a snapshot differs from its original, or returns "".
+func changed(ctx context.Context, _ call, h holder, original outside) (any, error) {
+	b := h.workbook()
+	if _, err := b.Diagnostics(ctx); err != nil { // which runs its queries
 		return nil, err
 	}
-	s := b.session()
-	s.Lock()
-	defer s.Unlock()
-	for _, m := range found.Mismatches {
-		if !s.Book().Iterate || callsSQL(m.Formula) {
-			return m.Cell + " has another result, as when the database has changed", nil
+	own, err := b.outside(ctx)
+	if err != nil {
+		return nil, err
+	} else if own.Links != original.Links {
+		return "a linked file has changed", nil
+	}
+	for _, query := range slices.Sorted(maps.Keys(own.Queries)) {
+		if digest, ran := original.Queries[query]; ran && digest != own.Queries[query] {
+			text, _ := strconv.QuotedPrefix(query)
+			return "the query " + text + " has another result", nil
 		}
 	}
 	return "", nil

@@ -53,7 +53,7 @@ var operations = map[string]operation{
 	"save":        reading(save),
 	"write":       reading(write),
 	"snapshot":    on(snapshot),
-	"changed":     looking(changed),
+	"changed":     on(changed),
 	"clone":       looking(clone),
 	"diagnostics": looking(diagnostics),
 	"formula":     looking(formulaOf),
