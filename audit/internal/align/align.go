@@ -3,7 +3,7 @@
 // Start with [New]. It pairs sheets, then their rows and columns, by what does not depend on position: constants and the shapes
 // of formulas. Among lines that are blank or alike, references decide. The paired cells are then compared, each reference
 // through the pairing. No workbook is rewritten, so the time does not grow with the number of rows that were inserted or moved.
-// That is one reading of each sheet. [sheetPair.readings] proposes others, and the one whose edits cost least is kept: see cost.go.
+// That is one reading of each sheet. readings.go and variants.go propose others, and the cheapest is kept: see cost.go.
 //
 // The books must be calculated, and must not change. Everything here aborts past the limits of the call that made it.
 package align
@@ -41,7 +41,8 @@ type Alignment struct {
 type sheetPair struct {
 	old, new *sheet
 	lines    [2]lineMap
-	repeated [2][]bool // by old line
+	repeated [2][]bool      // by old line
+	looks    [2][2][]uint64 // by axis, the hash of each old line and of each new one
 	hints    [2]hints
 	// settled says that the two have the same contents but for their references.
 	settled bool
@@ -177,7 +178,13 @@ func (s *sheetPair) match(meter *budget.Meter, axis int, across *lineMap) (same 
 		}
 		lines[side] = profiles[:end]
 	}
-	if slices.EqualFunc(lines[0], lines[1], func(p, q profile) bool { return p.hash == q.hash }) {
+	for side, profiles := range lines {
+		s.looks[axis][side] = make([]uint64, len(profiles))
+		for i := range profiles {
+			s.looks[axis][side][i] = profiles[i].hash
+		}
+	}
+	if slices.Equal(s.looks[axis][0], s.looks[axis][1]) {
 		s.lines[axis] = lineMap{}
 		return true
 	}

@@ -53,6 +53,9 @@ func (a *Alignment) compareCells(sc *script, s *sheetPair, limit int) {
 	}
 	budget.SortFunc(a.meter, patches, func(p, q patch) int { return cmp.Or(p.Top-q.Top, p.Left-q.Left) })
 	for _, p := range sc.joinPasted(patches, fewestAcross, isJustLeft) {
+		if p.kind == Value {
+			sc.cost += editCost
+		}
 		sc.edits = budget.Append(a.meter, sc.edits, Edit{
 			Kind: p.kind, Mixed: p.mixed && p.Size() > 1, tangled: p.tangled,
 			Old: model.Area{Sheet: s.old.index, Rect: s.oldRect(p.Rect)}, New: model.Area{Sheet: s.new.index, Rect: p.Rect},
@@ -99,7 +102,7 @@ func (sc *script) joinPasted(patches []patch, fewest int, adjoin func(p, q grid.
 				same -= p.Size()
 			}
 			if joined = append(joined, block); same < block.Size()/4 {
-				sc.cost += 2 * cellCost * same
+				sc.cost += cellCost * same
 			}
 		}
 		patches = patches[n:]
@@ -155,15 +158,15 @@ func (a *Alignment) compareColumn(sc *script, s *sheetPair, col, limit int) (pat
 			}
 			continue
 		}
-		if sc.cost += older.cost() + newer.cost(); sc.cost >= limit {
-			return nil
-		}
 		p := patch{newer.at.Rect(), s.strokeOf(&older, &newer), Value, a.isTangled(s, &older), 0}
 		if n := len(patches) - 1; n >= 0 && row == next && patches[n].stroke == p.stroke {
 			patches[n].Bottom, patches[n].tangled = p.Bottom, patches[n].tangled || p.tangled
 		} else {
 			p.kind, p.cost = a.kindAndCost(s, &older, &newer)
 			patches = append(patches, p)
+		}
+		if sc.cost += s.changeCost(&older, &newer, patches[len(patches)-1].cost); sc.cost >= limit {
+			return nil
 		}
 		for next = row; ; {
 			next++
@@ -175,17 +178,15 @@ func (a *Alignment) compareColumn(sc *script, s *sheetPair, col, limit int) (pat
 	return patches
 }
 
-// kindAndCost takes the first cell of a patch.
+// kindAndCost takes the first cell of a patch. Constants pay for their listing later, once those that were pasted are joined.
 func (a *Alignment) kindAndCost(s *sheetPair, older, newer *contents) (Kind, int) {
 	switch {
 	case older.form == nil && newer.form == nil:
 		return Value, 0
 	case !older.isBlank() && !newer.isBlank():
 		return Formula, a.rewriteCost(s, older, newer)
-	case s.sortAt(rows, older.at) == nil && s.sortAt(cols, older.at) == nil:
-		return Formula, entryCost
 	}
-	return Formula, 0
+	return Formula, editCost
 }
 
 func (a *Alignment) isSame(s *sheetPair, older, newer *contents) bool {

@@ -4,21 +4,25 @@ import (
 	"slices"
 
 	"github.com/calc/calc/internal/budget"
+	"github.com/calc/calc/internal/grid"
 )
 
 // Every reading of two sheets gives edits that make the one of the other, so they are judged by one cost: the length of those edits.
 // That is also how evidence counts. A shift that nobody made leaves references that did not follow it, and cells below and beside it
 // that must be moved back. A shift that spares nothing costs more than the same cells do when typed or cleared.
 const (
+	editCost  = 3 // of listing an edit of cells
 	cellCost  = 3 // of each cell's contents that come or go, by whatever edit
+	copyCost  = 1 // instead, of a formula that has a copy next to it
 	shiftCost = 4 // of an insertion or a deletion
-	blankCost = 2 // more if its lines are blank, for then no contents vouch for it
+	blankCost = 3 // more if its lines are blank, for then no contents vouch for it
 	moveCost  = 5
-	// entryCost is that of each formula that is typed or cleared outside a sort. A new line with many is shorter told as an insertion.
-	entryCost = 1
 	// strayCost is that of a formula or a name that was rewritten, or of each reference in it that is not where the shifts would put it.
-	strayCost = 8
-	sortCost  = 5 // if it leaves its list in order
+	strayCost = 11
+	// These take its place where the shifts called for the edit, and its cells then cost nothing: see repair.go.
+	repairCost, refillCost = 4, 1
+
+	sortCost = 5 // if it leaves its list in order
 	// shuffleCost is that of a sort that leaves no order. It is just more than three moves.
 	shuffleCost = 3*moveCost + 1
 	unevenCost  = 2 // more if its first or last line is unlike the rest, as a heading is
@@ -60,6 +64,16 @@ func (a *Alignment) compare(s *sheetPair) *Alignment {
 	return &other
 }
 
+// cellsToCompare is about the most work that [Alignment.compare] does for a pair of sheets.
+func (a *Alignment) cellsToCompare(s *sheetPair) (count int) {
+	for reader := range a.pairs() {
+		if reader.old == s.old || reader.old.reads[s.old.index] {
+			count += reader.old.countFilled(grid.Whole()) + reader.new.countFilled(grid.Whole())
+		}
+	}
+	return count + len(a.old.Names) + len(s.lines[rows].to) + len(s.lines[cols].to)
+}
+
 // compareSheet lists the edits of lines and of cells. It gives up once they cost as much as a limit.
 func (a *Alignment) compareSheet(s *sheetPair, limit int) script {
 	sc := script{cost: s.typing}
@@ -75,25 +89,41 @@ func (a *Alignment) compareSheet(s *sheetPair, limit int) script {
 	return sc
 }
 
-func (c *contents) cost() int {
-	if c.isBlank() {
+// changeCost takes one edited cell, and the cost of its patch. A repair costs the same however many copies it has.
+func (s *sheetPair) changeCost(older, newer *contents, patchCost int) int {
+	switch {
+	case older.form == nil && newer.form == nil:
+		return cellCost
+	case older.form == nil || newer.form == nil:
+		return s.old.cost(older) + s.new.cost(newer)
+	case patchCost <= repairCost:
 		return 0
 	}
 	return cellCost
 }
 
-// typingCost is that of lines that were cleared or typed and then sorted, apart from their cells. Each run costs as a shift would.
-// In a tie they win, as they claim less, unless one item would have been typed over another.
+func (s *sheet) cost(c *contents) int {
+	switch {
+	case c.isBlank():
+		return 0
+	case c.form != nil && s.hasCopy(c):
+		return copyCost
+	}
+	return cellCost
+}
+
+// typingCost is that of lines that were cleared or typed and then sorted, apart from their cells. With its listing, each run costs as a shift would.
+// In a near tie they win, as they claim less, unless one item would have been typed over another.
 func typingCost(cleared, entered []int) (cost int) {
 	for _, lines := range [...][]int{cleared, entered} {
 		for i, line := range lines {
 			if i == 0 || line != lines[i-1]+1 {
-				cost += shiftCost
+				cost += shiftCost - editCost
 			}
 		}
 	}
 	if (cleared == nil) != (entered == nil) {
-		cost--
+		cost -= 2
 	}
 	return cost
 }
@@ -101,19 +131,35 @@ func typingCost(cleared, entered []int) (cost int) {
 // rewriteCost takes a formula or a name that was edited. Each reference counts, so that mending one of them is a gain.
 func (a *Alignment) rewriteCost(home *sheetPair, older, newer *contents) int {
 	if !older.hasShapeOf(newer) {
+		if a.isRebuilt(home, older, newer) {
+			return repairCost
+		}
 		return strayCost
 	}
-	return strayCost * max(1, a.strays(home, older, newer))
+	strays, cost := 0, 0
+	for i := range older.refs {
+		switch {
+		case !a.strays(home, older, newer, i):
+		case a.isRefilled(home, older, newer, i):
+			cost = max(cost, refillCost)
+		case a.repairs(home, older, newer, i):
+			cost = repairCost
+		default:
+			strays++
+		}
+	}
+	return max(cost, strayCost*strays)
 }
 
 // costOf takes an edit of lines.
 func (s *sheetPair) costOf(meter *budget.Meter, axis int, e *Edit) int {
-	var cells int
+	var cells grid.Rect
+	side, partner := s.old, s.lines[rows].newOf
 	switch e.Kind {
 	case Delete:
-		cells = s.old.countFilled(e.Old.Rect)
+		cells = e.Old.Rect
 	case Insert:
-		cells = s.new.countFilled(s.inserted(e.New.Rect))
+		cells, side, partner = s.inserted(e.New.Rect), s.new, s.lines[rows].oldOf
 	case Sort:
 		return s.costOfSort(meter, axis, s.lines[axis].sortInto(spanOf(e.New.Rect, axis).from))
 	default:
@@ -122,8 +168,12 @@ func (s *sheetPair) costOf(meter *budget.Meter, axis int, e *Edit) int {
 		}
 		return moveCost
 	}
-	if cells == 0 {
-		return shiftCost + blankCost
+	cost, blank := shiftCost, blankCost
+	for at, value := range side.cellsIn(cells) {
+		meter.Check()
+		if blank = 0; axis == rows || partner(at.Row) != none { // or else it came or went with its row
+			cost += side.cost(new(side.contents(at, value)))
+		}
 	}
-	return shiftCost + cells*cellCost
+	return cost + blank
 }

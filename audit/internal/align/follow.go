@@ -47,26 +47,29 @@ func (a *Alignment) follow(r place, home *sheetPair, from, to grid.Pos) place {
 
 // follows reports whether a formula is the old one, with no more than its references following the lines and sheets.
 func (a *Alignment) follows(home *sheetPair, older, newer *contents) bool {
-	return older.hasShapeOf(newer) && a.strays(home, older, newer) == 0
-}
-
-// strays counts the references that have not followed, in two formulas of one shape.
-func (a *Alignment) strays(home *sheetPair, older, newer *contents) (count int) {
+	if !older.hasShapeOf(newer) {
+		return false
+	}
 	for i := range older.refs {
-		was, now := older.ref(i), newer.ref(i)
-		want, s := a.follow(was, home, older.at, newer.at), a.pairOf(was)
-		for axis := 0; want != now && s != nil && axis < len(sizes); axis++ {
-			m := &s.lines[axis]
-			isCut := m.unmoved != nil && !m.isSorted(was.lines[axis]) && (s != home || s.sortAt(axis, older.at) == nil)
-			if isCut && m.fitsCut(was.lines[axis], now.lines[axis], sizes[axis]) {
-				want.lines[axis] = now.lines[axis]
-			}
-		}
-		if want != now && (!want.lost || !now.lost) {
-			count++
+		if a.strays(home, older, newer, i) {
+			return false
 		}
 	}
-	return count
+	return true
+}
+
+// strays reports whether one reference has not followed, in two formulas of one shape.
+func (a *Alignment) strays(home *sheetPair, older, newer *contents, i int) bool {
+	was, now := older.ref(i), newer.ref(i)
+	want, s := a.follow(was, home, older.at, newer.at), a.pairOf(was)
+	for axis := 0; want != now && s != nil && axis < len(sizes); axis++ {
+		m := &s.lines[axis]
+		isCut := m.unmoved != nil && !m.isSorted(was.lines[axis]) && (s != home || s.sortAt(axis, older.at) == nil)
+		if isCut && m.fitsCut(was.lines[axis], now.lines[axis], sizes[axis]) {
+			want.lines[axis] = now.lines[axis]
+		}
+	}
+	return want != now && (!want.lost || !now.lost)
 }
 
 // afterSort returns what becomes of a range when lines are deleted, inserted and then sorted, which rewrites no reference to them.

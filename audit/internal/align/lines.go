@@ -35,8 +35,8 @@ type lineMap struct {
 	shuffles []span
 
 	shifts []shift
-	sorts  []shift      // those of that kind, in order
-	typed  map[int]bool // as in its [sortRule]
+	sorts  []shift // those of that kind, in order
+	rule   sortRule
 }
 
 // A span is the lines from one up to another.
@@ -60,7 +60,7 @@ type shift struct {
 }
 
 func newLineMap(to []int, moved []bool, newLines int, rule sortRule) lineMap {
-	m := lineMap{to: to, moved: moved, typed: rule.typed, from: slices.Repeat([]int{none}, newLines)}
+	m := lineMap{to: to, moved: moved, rule: rule, from: slices.Repeat([]int{none}, newLines)}
 	m.next, m.previous = make([]int, len(to)), make([]int, len(to))
 	last := none
 	for i, j := range to {

@@ -10,13 +10,21 @@ import (
 
 // cheapest returns the alignment with the reading of a pair of sheets that costs least. Of equals, it keeps the first.
 func (a *Alignment) cheapest(s *sheetPair) *Alignment {
-	for reading := range s.readings(a.meter) {
-		held := a.meter.Held()
-		if other := a.compare(reading); other != nil {
-			a = other
-		} else {
-			a.meter.HoldOnly(held)
+	try := func(readings iter.Seq[*sheetPair]) (isCheaper bool) {
+		for reading := range readings {
+			held := a.meter.Held()
+			if other := a.compare(reading); other != nil {
+				a, isCheaper = other, true
+			} else {
+				a.meter.HoldOnly(held)
+			}
 		}
+		return isCheaper
+	}
+	try(s.readings(a.meter))
+	const mostWork = 1 << 19 // in cells that are compared, so a large sheet has few variants tried
+	for tries := mostWork / (1 + a.cellsToCompare(s)); try(s.variants(a.byOld[s.old.index], &tries)); {
+		a.meter.Check()
 	}
 	return a
 }
@@ -38,7 +46,7 @@ func (s *sheetPair) readings(meter *budget.Meter) iter.Seq[*sheetPair] {
 		}
 		for axis := range s.lines {
 			for _, l := range s.lists(meter, axis) {
-				shifted := l.pairedBy(matchLines(meter, l.old, l.new, s.hints[axis]))
+				shifted := l.in.with(axis, matchLines(meter, l.old, l.new, s.hints[axis]))
 				if !shifted.regroup(meter, propose) {
 					return
 				}
@@ -50,6 +58,13 @@ func (s *sheetPair) readings(meter *budget.Meter) iter.Seq[*sheetPair] {
 			}
 		}
 	}
+}
+
+// with returns the sheets with the lines of an axis paired by a map.
+func (s *sheetPair) with(axis int, m lineMap) *sheetPair {
+	other := *s
+	other.lines[axis] = m
+	return &other
 }
 
 func (s *sheetPair) isSame(other *sheetPair) bool {
@@ -71,11 +86,6 @@ func (s *sheetPair) regroup(meter *budget.Meter, yield func(*sheetPair) bool) bo
 		if m.unmoved == nil {
 			continue
 		}
-		with := func(m lineMap) *sheetPair {
-			other := *s
-			other.lines[axis] = m
-			return &other
-		}
 		count := map[Kind]int{}
 		for _, shift := range m.shifts {
 			count[shift.kind]++
@@ -92,11 +102,11 @@ func (s *sheetPair) regroup(meter *budget.Meter, yield func(*sheetPair) bool) bo
 			{mayWiden && count[Move] > 0, sortRule{isLike: isLike, mostMoves: mostCrossing}},
 			{slices.ContainsFunc(m.sorts, func(sort shift) bool { return sort.typed == 0 }), sortRule{mostMoves: math.MaxInt}},
 		} {
-			if try.rule.typed = m.typed; try.differs && !yield(with(newLineMap(m.to, m.moved, len(m.from), try.rule))) {
+			if try.rule.typed = m.rule.typed; try.differs && !yield(s.with(axis, newLineMap(m.to, m.moved, len(m.from), try.rule))) {
 				return false
 			}
 		}
-		if !yield(with(*m.unmoved)) {
+		if !yield(s.with(axis, *m.unmoved)) {
 			return false
 		}
 	}

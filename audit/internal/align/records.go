@@ -163,13 +163,6 @@ func (l *list) keptHalf(meter *budget.Meter, old, line int) bool {
 	return 2*(was+is-len(cells)) >= max(was, is)
 }
 
-// pairedBy returns the sheets with the lines of a list paired by a map.
-func (l *list) pairedBy(m lineMap) *sheetPair {
-	s := *l.in
-	s.lines[l.axis] = m
-	return &s
-}
-
 // hashOf is 0 for a blank line.
 func hashOf(lines []profile, line int) uint64 {
 	if line < len(lines) {

@@ -12,7 +12,7 @@ func (l *list) reorder(gaps []shift) *sheetPair {
 	}
 	pairs := permutation(was, is)
 	var cleared, entered []int
-	moved, typed, formulas := make([]bool, len(frame.to)), map[int]bool{}, 0
+	moved, typed, overtyped := make([]bool, len(frame.to)), map[int]bool{}, 0
 	for k, inOrder := range longestRising(pairs) {
 		old, to := olds[k], pairs[k].new
 		isRetyped := k > 0 && to == pairs[k-1].new+1 && inOrder && was[k] != 0 && is[to] != 0 // where it stood
@@ -25,12 +25,12 @@ func (l *list) reorder(gaps []shift) *sheetPair {
 		if is[to] != 0 {
 			entered = append(entered, news[to])
 		}
-		if was[k] != 0 && is[to] != 0 { // an item gains nothing by taking over the formulas of another
-			formulas += len(l.in.old.Blocks.In(rectOf(l.axis, span{old, old + 1}, allOf(1-l.axis))))
+		if was[k] != 0 && is[to] != 0 { // an item gains nothing by taking over the cells of another
+			overtyped += l.in.old.countFilled(rectOf(l.axis, span{old, old + 1}, l.band))
 		}
 	}
-	s := l.pairedBy(newLineMap(frame.to, moved, len(frame.from), sortRule{mostMoves: mostCrossing, typed: typed}))
-	s.typing = typingCost(cleared, entered) + 2*cellCost*formulas
+	s := l.in.with(l.axis, newLineMap(frame.to, moved, len(frame.from), sortRule{mostMoves: mostCrossing, typed: typed}))
+	s.typing = typingCost(cleared, entered) + cellCost*overtyped
 	return s
 }
 
