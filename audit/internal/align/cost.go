@@ -112,8 +112,9 @@ func (s *sheet) cost(c *contents) int {
 	return cellCost
 }
 
-// typingCost is that of lines that were cleared or typed and then sorted, apart from their cells. With its listing, each run costs as a shift would.
-// In a near tie they win, as they claim less, unless one item would have been typed over another.
+// typingCost is that of lines that were cleared or typed and then sorted, apart from their cells.
+// With its listing, each run costs as a shift would. In a near tie they win, as they claim less,
+// unless one item would have been typed over another.
 func typingCost(cleared, entered []int) (cost int) {
 	for _, lines := range [...][]int{cleared, entered} {
 		for i, line := range lines {

@@ -11,14 +11,8 @@ func (s *sheetPair) variants(best *sheetPair, tries *int) iter.Seq[*sheetPair] {
 	return func(yield func(*sheetPair) bool) {
 		for axis, m := range best.lines {
 			try := func(to []int, newLines int) bool {
-				if *tries--; *tries < 0 || to == nil {
-					return *tries >= 0
-				}
-				moved := make([]bool, len(to))
-				for old := range min(len(to), len(m.to)) {
-					moved[old] = m.moved[old] && to[old] != none
-				}
-				return yield(best.with(axis, newLineMap(to, moved, newLines, m.rule)))
+				*tries--
+				return *tries >= 0 && (to == nil || yield(best.with(axis, m.pairedAs(to, newLines))))
 			}
 			if !try(m.cutShort(s.looks[axis])) {
 				return
@@ -35,6 +29,15 @@ func (s *sheetPair) variants(best *sheetPair, tries *int) iter.Seq[*sheetPair] {
 			}
 		}
 	}
+}
+
+// pairedAs returns a map with other partners, in which the same lines have moved.
+func (m *lineMap) pairedAs(to []int, newLines int) lineMap {
+	moved := make([]bool, len(to))
+	for old := range min(len(to), len(m.to)) {
+		moved[old] = m.moved[old] && to[old] != none
+	}
+	return newLineMap(to, moved, newLines, m.rule)
 }
 
 // slid returns [lineMap.to] with an insertion or a deletion so many lines later, or nil.
