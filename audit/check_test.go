@@ -131,7 +131,7 @@ func TestFindings(t *testing.T) {
 		},
 		{
 			"not if they share one", typed{"J1:J5": "3", "L1:P1": "=SUM($J$1:$J$4)"}, typed{"J4": "=J3", "N1": "=SUM($J$1:$J$5)"},
-			"N1 inconsistent_formula =SUM($J$1:$J$4)",
+			"N1 inconsistent_formula",
 		},
 		{"a shorter range has all its list", typed{"J1:N3": "3", "J7:N7": "=SUM(J1:J5)"}, typed{"L7": "=SUM(L1:L3)"}, ""},
 		{"two links make no row", typed{"J1:M1": "3", "J3:K3": "=J1"}, typed{"L3": "=M1"}, ""},
@@ -187,6 +187,23 @@ func TestFindings(t *testing.T) {
 			`K10 short_range =SUMIF(J1:J9,"a",K1:K9)`,
 		},
 		{"both ends are short", typed{"J1:J9": "=$B$3"}, typed{"J10": "=SUM(J2:J8)"}, "J10 short_range =SUM(J1:J9)"},
+		{
+			"one total is right", typed{"J11:N15": "3", "J16:M16": "=SUM(J11:J14)"}, typed{"N16": "=SUM(N11:N15)"},
+			"J16:M16 short_range =SUM(J11:J15)",
+		},
+		{
+			"short totals are no model for a number", typed{"J11:N15": "3", "J16:N16": "=SUM(J11:J14)"}, typed{"N16": "12"},
+			"J16:M16 short_range =SUM(J11:J15); N16 hardcoded",
+		},
+		{
+			"one total has one more item", typed{"J1:N3": "3", "L4": "5", "J5:N5": "=J1+J2+J3"}, typed{"L5": "=L1+L2+L3+L4"},
+			"L5 inconsistent_formula",
+		},
+		{"a typed count would be short too", typed{"J1:J7": "3"}, typed{"J8": "=SUM(J1:J6)/6"}, "J8 short_range"},
+		{
+			"last year is no month", typed{"J1": "Oct", "K1": "Nov", "L1": "Dec", "M1": "FY23", "J2:M2": "3"},
+			typed{"N2": "=SUM(J2:L2)"}, "N2 short_range",
+		},
 		{"the last is added apart", typed{"J1:J9": "3"}, typed{"J10": "=SUM(J1:J7,J9)"}, "J10 short_range"},
 		{"an outlay stays outside NPV", nil, typed{"H9": "=B9+NPV(B1,C9:F9)"}, ""},
 		{"and another cell may add it", typed{"J1:O1": "=$B$3", "J3": "=NPV(B1,K1:O1)"}, typed{"J4": "=J3+J1"}, ""},
@@ -200,7 +217,7 @@ func TestFindings(t *testing.T) {
 		{"a last item with a share", typed{"J1:J4": "7", "K1:K4": "=J1/J$5"}, typed{"J5": "=SUM(J1:J3)"}, "J5 short_range =SUM(J1:J4)"},
 		{"or a first", typed{"J1:J4": "7", "K1:K4": "=J1/J$5"}, typed{"J5": "=SUM(J2:J4)"}, "J5 short_range =SUM(J1:J4)"},
 		{
-			"January is left out", typed{"J1": "Jan", "K1": "Feb", "J2:M3": "3"}, typed{"N2:N3": "=SUM(K2:M2)"},
+			"January is left out", typed{"J1": "Jan", "K1": "Feb", "L1": "Mar", "M1": "Apr", "J2:M3": "3"}, typed{"N2:N3": "=SUM(K2:M2)"},
 			"N2:N3 short_range =SUM(J2:M2)",
 		},
 		{"an opening balance is not January", typed{"J1": "Jan 1 balance", "K1": "Jan", "J2:M3": "3"}, typed{"N2:N3": "=SUM(K2:M2)"}, ""},

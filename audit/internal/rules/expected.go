@@ -30,8 +30,30 @@ func (c *checker) expected(b breach, own *formula.Node) (breach, *model.Formula)
 	return passed[0], c.LineAt(passed[0].nearest()).Formula
 }
 
+// distrustReported takes back each repair that would copy a formula which is itself reported, anywhere.
+// A total that differs from short copies by having just what they lack is no fault at all.
+func (c *checker) distrustReported() {
+	reported, lengthened := map[pattern.Number]bool{}, map[pattern.Number]pattern.Number{}
+	for _, f := range c.faults {
+		at := firstOf(f.Area)
+		if reported[c.patterns.At(at)] = true; f.Code == ShortRange && f.likely != nil {
+			if root := parse(f.likely, at); root != nil {
+				lengthened[c.patterns.At(at)] = pattern.Of(root, c.Book.Sheets[at.Sheet].Name, at.Pos)
+			}
+		}
+	}
+	c.faults = slices.DeleteFunc(c.faults, func(f Fault) bool {
+		return f.Code == InconsistentFormula && lengthened[f.copies] == c.patterns.At(firstOf(f.Area))
+	})
+	for i, f := range c.faults {
+		if f.copies != pattern.None && reported[f.copies] {
+			c.faults[i].Formula = nil
+		}
+	}
+}
+
 // isBorneOut reports whether the cell of a breach should have a copy of the formula in from. A typed number bears out the one
-// neighbour that gives it, and no other.
+// neighbour that gives it from sound cells, and no other.
 func (c *checker) isBorneOut(b breach, from model.Place, own *formula.Node) bool {
 	reproduces := func(p model.Place) bool { // too many formulas give zero for that to count
 		return own == nil && c.cell(b.at).Float() != 0 && c.patterns.At(p) > pattern.Opaque && c.gives(c.LineAt(p).Formula, b.at)
@@ -41,7 +63,9 @@ func (c *checker) isBorneOut(b breach, from model.Place, own *formula.Node) bool
 			return false
 		}
 	}
-	return reproduces(from) || c.isPlainCopy(b, from, own)
+	isSuspect := func(read model.Area) bool { return c.isFormula(firstOf(read)) && c.flagged[firstOf(read)] }
+	root := parse(c.LineAt(from).Formula, b.at)
+	return root != nil && reproduces(from) && !slices.ContainsFunc(c.areasOf(root, b.at.Sheet), isSuspect) || c.isPlainCopy(b, from, own)
 }
 
 // isPlainCopy reports whether nothing sets the cell of a breach apart from the copies, one of which is in from.
@@ -63,12 +87,30 @@ func (c *checker) isPlainCopy(b breach, from model.Place, own *formula.Node) boo
 	d := pattern.Compare(own, root, c.Book.Sheets[b.at.Sheet].Name)
 	isCall := func(n *formula.Node) bool { return n.Kind == formula.Call }
 	switch {
+	case c.dropsItem(b.at, own, root):
+		return false
 	case !c.isOneSlip(b, d), d.Likeness == pattern.Shorter && isRunning: // a running sum may start again
 		return false
 	case !isSettled && slices.ContainsFunc(slices.Concat(d.Found, d.Expected), isCall):
 		return false
 	}
 	return (!c.totalsLine(own, b.at, b.axis) || c.totalsLine(root, b.at, b.axis)) && !c.readsPastEnd(b, root, own)
+}
+
+// dropsItem reports whether a cell's own formula takes one more number, next to a range or a term of the copies.
+// It may be the only total that was brought up to date.
+func (c *checker) dropsItem(at model.Place, own, copied *formula.Node) bool {
+	has, would := c.areasOf(own, at.Sheet), c.areasOf(copied, at.Sheet)
+	isDropped := func(p model.Place) bool { return p != at && c.cell(p).IsNumber() && holds(has, p) && !holds(would, p) }
+	for _, area := range would {
+		for _, a := range axes {
+			isList := a.extent(area.Rect) > 1 || len(has) > len(would)
+			if isList && (isDropped(a.from(firstOf(area), -1)) || isDropped(a.from(lastOf(area), 1))) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isOneSlip reports a difference of one term, with its operator. Amid a run, several references may have slipped together.
@@ -90,12 +132,16 @@ func (c *checker) isOneSlip(b breach, d pattern.Difference) bool {
 	return true
 }
 
-var saysSummary = regexp.MustCompile(`(?i)\b(q[1-4]|h[12]|quarter|year|ytd|all|overall|balance|opening|budget)\b`)
+var (
+	saysSummary = regexp.MustCompile(`(?i)\b(q[1-4]|h[12]|quarter|year|ytd|all|overall|balance|opening|budget|target|prior|paid|of which)\b`)
+	saysPeriod  = regexp.MustCompile(`(?i)^(q[1-4]|(jan|febr?)(uary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|` +
+		`sept?|oct(ober)?|nov|dec|(sept|nov|dec)ember)(\b|\d)`)
+)
 
-// isHeadedApart reports whether a cell's heading calls it a total, a ratio, a balance or the like, and a copy's does not.
+// isHeadedApart reports whether a cell's heading calls it a total, a ratio, a month or the like, and a copy's does not.
 func (c *checker) isHeadedApart(at, copied model.Place, a axis) bool {
 	own, other := c.heading(at, a), c.heading(copied, a)
-	return slices.ContainsFunc([]*regexp.Regexp{saysTotal, saysRate, saysSummary}, func(says *regexp.Regexp) bool {
+	return slices.ContainsFunc([]*regexp.Regexp{saysTotal, saysRate, saysSummary, saysPeriod}, func(says *regexp.Regexp) bool {
 		return says.MatchString(own) && !says.MatchString(other)
 	})
 }
@@ -156,7 +202,7 @@ func (c *checker) isPlainList(t total, a axis) bool {
 	at, first, last := firstOf(t.line.Area), firstOf(t.Area), lastOf(t.Area)
 	goesOn := func(end model.Place) bool {
 		isHeading := c.isTyped(end) && c.isYear(end) && !c.cell(a.from(end, -1)).IsNumber()
-		return end != at && c.cell(end).IsNumber() && !isHeading
+		return end != at && (c.cell(end).IsNumber() || c.cell(end).IsError()) && !isHeading
 	}
 	switch {
 	case !c.leadsTo(at, last, a, 1) && !c.leadsTo(at, first, a, -1), holds([]model.Area{t.Area}, at):
@@ -176,13 +222,19 @@ func (c *checker) isPlainList(t total, a axis) bool {
 	return true
 }
 
+// hasTypedCount reports a formula such as SUM(B2:B7)/6, in which more than the range would have to change.
+func (t total) hasTypedCount(a axis) bool {
+	root := parse(t.line.Formula, firstOf(t.line.Area))
+	return root == nil || slices.ContainsFunc(pattern.Terms(root), func(n *formula.Node) bool {
+		return n.Kind == formula.Binary && pattern.Bare(n.Args[1]).Number == float64(a.extent(t.Rect))
+	})
+}
+
 // isContested reports whether another total takes a shorter stretch of a total's range, as a quarter does of a year,
 // or takes the total itself for one more item.
 func (c *checker) isContested(t total, a axis) bool {
-	overlaps := func(read model.Area) bool { return read.Sheet == t.Sheet && read.Overlaps(t.Rect) }
-	return slices.ContainsFunc(c.totals, func(u total) bool {
-		c.meter.Check()
-		return u.line != t.line && a.extent(u.Rect) > 1 && slices.ContainsFunc(u.line.Reads, overlaps) &&
+	return slices.ContainsFunc(c.totalsNear(t.Area), func(u total) bool {
+		return u.line != t.line && a.extent(u.Rect) > 1 &&
 			(a.extent(u.Rect) < a.extent(t.Rect) || holds(u.line.Reads, firstOf(t.line.Area)))
 	})
 }

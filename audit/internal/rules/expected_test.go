@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/audit/internal/rules"
 	"github.com/calc/calc/formula"
 	"github.com/calc/calc/internal/core"
@@ -20,10 +22,10 @@ import (
 	"github.com/calc/calc/internal/model"
 )
 
-var slipsEach = flag.Int("slips", 25, "how many of a layout's slips to try; 10000 is all")
+var slipsEach = flag.Int("slips", 16, "how many of a layout's slips to try; 10000 is all")
 
-// TestARepairRestoresTheValues plants slips in ordinary layouts, one at a time.
-// Any repair must leave the values of the healthy sheet as they are.
+// TestARepairRestoresTheValues plants slips in ordinary layouts: in one cell, in several copies, and two at once.
+// Any repair must leave the values of the healthy sheet as they are, unless it follows a majority that nothing shows to be wrong.
 func TestARepairRestoresTheValues(t *testing.T) {
 	text, err := os.ReadFile("testdata/layouts.txt")
 	require.NoError(t, err)
@@ -36,25 +38,83 @@ func TestARepairRestoresTheValues(t *testing.T) {
 		for _, f := range before {
 			assert.Nil(t, f.Formula, "%s: %s %s", name, f.Rect, f.Message)
 		}
-		slips := p.everySlip()
-		rng.Shuffle(len(slips), func(i, j int) { slips[i], slips[j] = slips[j], slips[i] })
-		for _, slip := range slips[:min(len(slips), *slipsEach)] {
+		single := sample(rng, p.everySlip(), *slipsEach)
+		for _, slip := range slices.Concat(single, pairs(single), sample(rng, p.spreadSlips(), *slipsEach/2)) {
 			trial := healthy.Clone()
 			require.NoError(t, slip.edit(trial))
 			after := faultsOf(t, trial)
 			if tried++; len(after) > len(before) {
 				found++
 			}
-			for _, f := range slices.DeleteFunc(after, func(f rules.Fault) bool { return f.Formula == nil }) {
+			for _, f := range after {
+				if f.Formula == nil {
+					continue
+				}
 				repairs++
-				if !keepsValues(t, healthy, f) {
+				if !keepsValues(t, healthy, f) && !p.isOutvoted(newPlanter(t, trial, rng), slip, f, after) {
 					t.Errorf("%s: %s %s: %s is told to be =%s", name, slip.Rect, slip.what, f.Rect, f.Formula.TextAt(f.First()))
 				}
 			}
 		}
 	}
 	t.Logf("%d slips, %d found, %d repairs", tried, found, repairs)
-	assert.Greater(t, repairs, tried/4)
+	assert.Greater(t, repairs, tried/5)
+}
+
+func sample(rng *rand.Rand, slips []planted, n int) []planted {
+	rng.Shuffle(len(slips), func(i, j int) { slips[i], slips[j] = slips[j], slips[i] })
+	return slips[:min(len(slips), n)]
+}
+
+// pairs joins slips two by two, if they are in different cells.
+func pairs(slips []planted) (joined []planted) {
+	for two := range slices.Chunk(slips, 2) {
+		if a, b := two[0], two[len(two)-1]; !a.Overlaps(b.Rect) {
+			both := func(e core.Engine) error { return errors.Join(a.edit(e), b.edit(e)) }
+			joined = append(joined, planted{a.code, a.Area, fmt.Sprint(a.what, " and ", b.Rect, " ", b.what), both})
+		}
+	}
+	return joined
+}
+
+// spreadSlips puts one slip in all the copies of a line but one, and in those before or after that one.
+func (p *planter) spreadSlips() (slips []planted) {
+	for _, line := range p.Lines {
+		for _, slip := range p.appendFormulas(nil, line.Area, p.miswritings(first(line.Area))) {
+			k := p.rng.IntN(line.Size())
+			right := grid.Pos{Row: line.Top + k/line.Cols(), Col: line.Left + k%line.Cols()}.Rect()
+			last := grid.Pos{Row: line.Bottom - 1, Col: line.Right - 1}.Rect()
+			for _, spared := range []grid.Rect{right, right.Union(line.First().Rect()), right.Union(last)} {
+				edit := func(e core.Engine) error {
+					return errors.Join(slip.edit(e), e.PlaceCopies(model.Area{Rect: spared}, line.Formula))
+				}
+				if spared != line.Rect {
+					slips = append(slips, planted{slip.code, line.Area, fmt.Sprint(slip.what, " but for ", spared), edit})
+				}
+			}
+		}
+	}
+	return slips
+}
+
+// isOutvoted reports a repair that copies a slip which most of a line has, if no copy is reported and no item would be dropped.
+func (p *planter) isOutvoted(trial *planter, slip planted, f rules.Fault, all []rules.Fault) bool {
+	wrong := 0
+	for pos := range p.Book.Sheets[0].Cells.Filled(slip.Rect) {
+		at := model.Place{Pos: pos}
+		if text := f.Formula.TextAt(pos); text != p.textAt(at) && trial.LineAt(at) != nil && text == trial.textAt(at) {
+			if wrong++; slices.ContainsFunc(all, func(g rules.Fault) bool { return g.Code != rules.UnusedInput && g.Contains(pos) }) {
+				return false
+			}
+		}
+	}
+	is, would := terms(p.textAt(first(f.Area)), formula.Reference), terms(f.Formula.TextAt(f.First()), formula.Reference)
+	if len(is) > 0 && len(would) > 0 {
+		if has, left := pattern.Rect(is[0].Ref), pattern.Rect(would[0].Ref); has != left && has.Covers(left) && left.Size() > 1 {
+			return false
+		}
+	}
+	return 2*wrong > slip.Size()
 }
 
 func keepsValues(t *testing.T, healthy core.Engine, f rules.Fault) bool {

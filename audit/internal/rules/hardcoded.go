@@ -42,7 +42,8 @@ func (c *checker) checkTyped(at model.Place) {
 			if expected == nil {
 				message += "; it may need a formula of its own"
 			}
-			c.report(Fault{Code: Hardcoded, Area: at.Area(), Message: message, Formula: expected, likely: copied})
+			copies := c.patterns.At(b.nearest())
+			c.report(Fault{Code: Hardcoded, Area: at.Area(), Message: message, Formula: expected, likely: copied, copies: copies})
 			return
 		}
 	}
@@ -72,7 +73,7 @@ func (c *checker) checkStretch(first model.Place, a axis) {
 	}
 	const format = "are typed numbers, where their %s has copies of a formula, as in %s and %s"
 	message := fmt.Sprintf(format, a, b.nearest().Pos, a.from(last, 1).Pos)
-	f := Fault{Code: Hardcoded, Area: between(first, last), Message: message, Formula: copied, likely: copied}
+	f := Fault{Code: Hardcoded, Area: between(first, last), Message: message, Formula: copied, likely: copied, copies: before}
 	for i := range length {
 		if !c.isBorneOut(breach{a.from(first, i), a, 0, b.copies}, b.nearest(), nil) {
 			f.Formula = nil

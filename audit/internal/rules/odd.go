@@ -135,7 +135,7 @@ func (c *checker) checkOddFormula(b breach, own *model.Formula) (reported bool) 
 func (c *checker) reportOddFormula(b breach, found *formula.Node) {
 	b, repair := c.expected(b, found)
 	copied, expected, _ := c.copiedAt(b)
-	f := Fault{Code: InconsistentFormula, Area: b.at.Area(), Formula: repair, likely: copied}
+	f := Fault{Code: InconsistentFormula, Area: b.at.Area(), Formula: repair, likely: copied, copies: c.patterns.At(b.nearest())}
 	if c.totalsLine(found, b.at, b.axis) && !c.totalsLine(expected, b.at, b.axis) { // its range may tell more
 		f.Message = fmt.Sprintf("is a total among copies of a formula, as in %s, but adds neither of those", b.where())
 		c.fallbacks = append(c.fallbacks, f)

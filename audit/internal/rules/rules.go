@@ -41,6 +41,8 @@ type Fault struct {
 	Numbers []grid.Cell
 	// likely is the formula that gave rise to the fault, even if it is not sure enough to be offered.
 	likely *model.Formula
+	// copies is the pattern of the neighbours that Formula was taken from, if it was.
+	copies pattern.Number
 }
 
 // Repair gives the cells what they were expected to have.
@@ -63,6 +65,7 @@ type checker struct {
 	patterns  pattern.Map
 	tweaks    map[pattern.Number]tweak
 	totals    []total
+	totalsOf  map[*core.Line][]total
 	empties   []emptyReference
 	literals  map[float64]*core.Line // the first line that has each
 	fallbacks []Fault                // reported unless another rule explains the cell better
@@ -82,6 +85,7 @@ func Run(ctx context.Context, engine core.Engine, s *survey.Survey) ([]Fault, er
 	c := &checker{
 		ctx: ctx, Survey: s, engine: engine, meter: budget.NewMeter(ctx), patterns: pattern.NewMap(s.Book), tweaks: map[pattern.Number]tweak{},
 		literals: map[float64]*core.Line{}, names: map[string]model.Area{}, searched: map[model.Area]bool{}, flagged: map[model.Place]bool{},
+		totalsOf: map[*core.Line][]total{},
 	}
 	c.readFormulas()
 	c.findOddFormulas()
@@ -92,6 +96,7 @@ func Run(ctx context.Context, engine core.Engine, s *survey.Survey) ([]Fault, er
 		c.report(f)
 	}
 	c.findEmptyReferences()
+	c.distrustReported()
 	c.findUnusedInputs()
 	c.dropCatalogues()
 	err := c.findStaleResults()

@@ -71,7 +71,7 @@ func (c *checker) checkEnds(t total, a axis) {
 	f.Message = fmt.Sprintf("its range %s leaves out %s", c.name(t.Area, at.Sheet), strings.Join(left, " and "))
 	if inner, ok := c.subtotalIn(t, whole.Area, a); ok {
 		f.Message = fmt.Sprintf("its range %s takes in the total in %s, and only some of its items", c.name(t.Area, at.Sheet), inner.Pos)
-	} else if !isAddedApart && c.isPlainList(whole, a) {
+	} else if !isAddedApart && !t.hasTypedCount(a) && c.isPlainList(whole, a) {
 		f.Formula = f.likely
 	}
 	c.report(f)
@@ -79,8 +79,7 @@ func (c *checker) checkEnds(t total, a axis) {
 
 // subtotalIn returns another total within a total's range, that adds some of that range and some of the list beyond it.
 func (c *checker) subtotalIn(t total, list model.Area, a axis) (at model.Place, ok bool) {
-	for _, u := range c.totals {
-		c.meter.Check()
+	for _, u := range c.totalsNear(t.Area) {
 		at = firstOf(u.line.Area)
 		isInside := u.line != t.line && at.Sheet == t.Sheet && t.Contains(at.Pos) && inLine(at, u.Area, a)
 		if isInside && u.Overlaps(t.Rect) && !t.Covers(u.Rect) && list.Covers(u.Rect) {
@@ -215,8 +214,7 @@ func (c *checker) countReaders(at model.Place) (count int) {
 // isSampled reports whether another total has a different part of the same list, so that parts of it are wanted.
 func (c *checker) isSampled(o overrun) bool {
 	whole := between(o.start, o.last)
-	return slices.ContainsFunc(c.totals, func(u total) bool {
-		c.meter.Check()
+	return slices.ContainsFunc(c.totalsNear(whole), func(u total) bool {
 		return u.Sheet == o.Sheet && u.Overlaps(whole.Rect) && o.axis.extent(u.Rect) > 1 && !u.Covers(o.Rect)
 	})
 }
@@ -252,8 +250,7 @@ func (c *checker) isItem(at model.Place, o overrun) bool {
 // or does to the whole list just what this one does to some of it.
 func (c *checker) isSummedApart(o overrun) bool {
 	whole := between(o.start, o.last)
-	return slices.ContainsFunc(c.totals, func(u total) bool {
-		c.meter.Check()
+	return slices.ContainsFunc(c.totalsNear(whole), func(u total) bool {
 		return u.Sheet == o.Sheet && u.Contains(o.next.Pos) && o.axis.extent(u.Rect) > 1 && !u.Overlaps(o.Rect) ||
 			u.function == o.function && u.hasCopyOver(whole, o.axis)
 	})

@@ -41,8 +41,18 @@ func (c *checker) noteTotals(line *core.Line, call *formula.Node) {
 		}
 		if area, ok := c.resolve(arg, line, firstOf(line.Area)); ok {
 			c.totals = budget.Append(&c.meter, c.totals, total{line, call.Text, area, arg.Kind == formula.Reference, countsTexts})
+			c.totalsOf[line] = budget.Append(&c.meter, c.totalsOf[line], c.totals[len(c.totals)-1])
 		}
 	}
+}
+
+// totalsNear returns the totals of the formulas that read some of an area.
+func (c *checker) totalsNear(area model.Area) (near []total) {
+	for _, readers := range c.engine.Readers(c.ctx, area) {
+		c.meter.Check()
+		near = append(near, c.totalsOf[c.LineAt(firstOf(readers))]...)
+	}
+	return near
 }
 
 // resolve returns the cells that a reference, name or table in a line's formula means in one of its cells.
