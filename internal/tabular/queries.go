@@ -113,6 +113,23 @@ func SyncedVersion(ctx context.Context) (version int64, ok bool) {
 	return 0, false
 }
 
+type pinKey struct{}
+
+var errChanged = errors.New("the database has changed since the model was compiled; compile it again")
+
+// Pin returns a context under which a formula gets the results of one version of the database, or else fails.
+func Pin(ctx context.Context, version int64) context.Context {
+	return context.WithValue(ctx, pinKey{}, version)
+}
+
+func (q *Queries) checkVersion(ctx context.Context, pinned int64) error {
+	version, err := q.source.Version(ctx)
+	if err == nil && version != pinned {
+		return errChanged
+	}
+	return err
+}
+
 // sync is [Queries.Sync] in the caller's turn. Outside a call, as in a compiled function, only the first of all queries looks.
 func (q *Queries) sync(ctx context.Context) error {
 	c, _ := ctx.Value(checkKey{}).(*check)
@@ -207,10 +224,16 @@ func (q *Queries) result(c *fn.Call, query string, args []any) (*Table, error) {
 	if err := q.sync(c.Context()); err != nil {
 		return nil, err
 	}
-	if t := q.results[key]; t != nil {
+	pinned, isPinned := c.Context().Value(pinKey{}).(int64)
+	if isPinned && q.version != pinned {
+		return nil, errChanged
+	} else if t := q.results[key]; t != nil {
 		return t, nil
 	}
 	t, err := q.Run(c.Context(), c.Book, query, args)
+	if err == nil && isPinned {
+		err = q.checkVersion(c.Context(), pinned) // afterwards, so that no change slips in between
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@ import datetime as dt
 import pickle
 import random
 import sqlite3
+import time
+from contextlib import nullcontext
 
 import openpyxl
 import pytest
@@ -62,29 +64,35 @@ def test_a_pickle_has_the_same_contents_clock_and_random_numbers(book):
     assert len({row[0] for row in first + second + others}) == 6
 
 
-@pytest.mark.parametrize("iterate", [False, True])
+@pytest.mark.parametrize("journal", ["delete", "wal"])
 @pytest.mark.parametrize(
-    "query", ['SQL("SELECT * FROM t")', 'SQL("SELECT * FROM t WHERE k < ?",TODAY())', "Rates"]
+    ("formula", "asks_again"),
+    [("=VLOOKUP(A1,Rates,2,0)", False), ('=SQL("SELECT v FROM t WHERE k = ?",A1)', True)],
 )
-def test_a_copy_notices_that_the_database_has_changed(tmp_path, query, iterate):
+def test_a_model_has_one_version_of_the_database(tmp_path, journal, formula, asks_again):
     db = sqlite3.connect(tmp_path / "data.db", isolation_level=None)
-    db.executescript("CREATE TABLE t(k, v); INSERT INTO t VALUES(1, 'a'), (2, 'b')")
-    book = calc.new(db=tmp_path / "data.db", iterate=iterate)
+    db.execute(f"PRAGMA journal_mode = {journal}")
+    db.executescript("CREATE TABLE t(k, v); INSERT INTO t VALUES(1, 10), (2, 20), (3, 30)")
+    book = calc.new(db=tmp_path / "data.db")
     book["A1"] = 1
+    unrelated, asking = book.compile("A1", "=A1*2"), book.compile("A1", '=SQL("SELECT 1 FROM t")')
     book.define("Rates", '=SQL("SELECT k, v FROM t")')
-    book.set_formula("B1", f"=VLOOKUP(A1,{query},2,0)")
-    model, pickled = book.compile("A1", "B1"), pickle.dumps(book)
-    db.execute("CREATE TABLE unread(x)")
-    assert pickle.loads(pickle.dumps(book.compile("A1", "B1")))(2) == "b"
-    db.execute("UPDATE t SET v = 'B' WHERE k = 2")
+    book.set_formula("B1", formula)
+    model = book.compile("A1", "B1")
+    assert pickle.loads(pickle.dumps(model))(2) == model(2) == 20
+    time.sleep(0.02)  # for a file's time has a coarse clock
+    db.execute("UPDATE t SET v = -v")
+    for outdated in model, asking:
+        with pytest.raises(calc.Error, match="database has changed"):
+            pickle.loads(pickle.dumps(outdated))(2)
+    for _ in range(2):
+        with pytest.raises(calc.Error, match="compile it again") if asks_again else nullcontext():
+            assert model(3) == 30
+        book.recalc()
+    assert pickle.loads(pickle.dumps(book))["B1"] == book["B1"] == -10
+    assert pickle.loads(pickle.dumps(unrelated))(2) == 4
+    assert book.compile("A1", "B1")(3) == -30
     db.close()
-    book.recalc()
-    assert model(2) == "b"
-    with pytest.raises(calc.Error, match=r'the query "SELECT .* has another result'):
-        pickle.loads(pickle.dumps(model))(2)
-    with pytest.warns(calc.DiagnosticWarning, match="another result"):
-        assert pickle.loads(pickled)["B1"] == "a"
-    assert pickle.loads(pickle.dumps(book))["B1"] == "a"
 
 
 @pytest.mark.filterwarnings("ignore::calc.DiagnosticWarning")

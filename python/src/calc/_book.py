@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import io
 import os
+import zipfile
 from collections.abc import Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
 
@@ -285,7 +286,9 @@ class Book(Remote):
         """Return a copy with each formula's result, or else with the formulas and no results."""
         import openpyxl
 
-        return openpyxl.load_workbook(io.BytesIO(self.to_bytes()), data_only=data_only)
+        if not zipfile.is_zipfile(file := io.BytesIO(self.to_bytes())):
+            raise Error("the workbook is encrypted, and openpyxl cannot read it")
+        return openpyxl.load_workbook(file, data_only=data_only)
 
     def clone(self) -> Book:
         """Return an independent copy, which shares memory with this one until either changes.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import os
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
@@ -30,8 +31,8 @@ def open(source: Source, **options: Unpack[Options]) -> Book:
     if is_a(file, "openpyxl", "Workbook"):
         file.save(saved := io.BytesIO())
         file = saved.getvalue()
-    elif hasattr(file, "seekable") and file.seekable():  # it may just have been written
-        file.seek(0)
+    with contextlib.suppress(AttributeError, OSError):  # it is no file, or a stream
+        file.seek(0)  # for it may just have been written
     title = os.fspath(file) if isinstance(file, str | os.PathLike) else "in memory"
     return _load(locate(file), options, title)
 

@@ -36,7 +36,7 @@ class Handle:
 class _Snapshot(NamedTuple):
     edits: int
     file: bytes
-    outside: dict[str, Any]  # digests of the linked files and of the queries' results
+    outside: dict[str, Any]  # the state of the linked files and of the database
 
 
 def open_handle(process: Process, source: Mapping[str, Any], settings: Settings) -> Handle:

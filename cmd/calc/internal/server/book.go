@@ -28,8 +28,13 @@ type book struct {
 	told      map[calc.Diagnostic]bool
 	isChecked bool
 	closing   sync.Once
-	// compiledWith has the results of the queries with which something was compiled from the book.
-	compiledWith map[string]*tabular.Table
+	// database, in a book that [book.at] made, is the one state of that which its formulas may read.
+	database *databaseState
+}
+
+type databaseState struct {
+	version int64  // in this process
+	stamp   string // in any
 }
 
 // An origin is how a book was opened. Its clones share it.
@@ -160,8 +165,12 @@ func (b *book) at(ctx context.Context, m moment) (*book, error) {
 		for _, e := range s.Chain() {
 			e.Restart(job.Seed(*m.Seed), m.Now.Time)
 		}
+		stamp := stampOf(b.db)
 		if err := s.SyncSource(ctx); err != nil {
 			return err
+		}
+		if version, ok := tabular.SyncedVersion(ctx); ok {
+			pinned.database = &databaseState{version, stamp}
 		}
 		_, err := s.Recalc(ctx)
 		return err

@@ -6,11 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/calc/calc"
 	"github.com/calc/calc/internal/core"
@@ -24,9 +25,14 @@ import (
 type holder interface {
 	io.Closer
 	workbook() *book
+	outputs() []string // of which some may be formulas
 }
 
 func (b *book) workbook() *book { return b }
+
+func (*book) outputs() []string        { return nil }
+func (m *heldModel) outputs() []string { return columnNames(m.function.Outputs()) }
+func (s *heldSweep) outputs() []string { return columnNames(s.compiled.Function.Outputs()) }
 
 func (b *book) session() *core.Session { return (*core.Handle)(b.Engine()).Reveal() }
 
@@ -50,8 +56,11 @@ func snapshot(ctx context.Context, c call, h holder, _ none) (any, error) {
 	if err := xlsx.Write(ctx, &file, (*workbook.Workbook)(model.Hide(model.Shared{Save: save})), nil); err != nil {
 		return nil, err
 	}
-	read, err := b.outside(ctx)
-	return map[string]any{"blob": c.Attach(file.Bytes()), "outside": read}, err
+	read := outside{Links: b.linksDigest}
+	if b.database != nil && (slices.ContainsFunc(s.Chain(), hasQueries) || slices.ContainsFunc(h.outputs(), callsSQL)) {
+		read.Database = b.database.stamp
+	}
+	return map[string]any{"blob": c.Attach(file.Bytes()), "outside": read}, nil
 }
 
 // withStartsOfCycles puts back the results of the file, if the book iterates, for those are where a cycle starts
@@ -93,49 +102,42 @@ func digestOfLinks(opened *calc.Book) (string, error) {
 	return hex.EncodeToString(digest.Sum(nil)), nil
 }
 
-// outside has digests of what a book has read beside its workbook.
+func callsSQL(formula string) bool { return strings.Contains(strings.ToUpper(formula), "SQL(") }
+
+func hasQueries(e core.Engine) bool {
+	for _, sheet := range e.Book().Sheets {
+		for block := range sheet.Blocks.All() {
+			if callsSQL(block.Formula.Text) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(e.Book().Names, func(name model.Name) bool { return callsSQL(name.Formula) })
+}
+
+// stampOf stands for the state of a SQLite file. It must not open that, for closing it would drop SQLite's locks.
+func stampOf(database string) (stamp string) {
+	for _, path := range []string{database, database + "-wal"} {
+		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+			stamp += fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano(), ";")
+		}
+	}
+	return stamp
+}
+
+// outside stands for what results rest on beside the workbook. A book follows its database, so has no stamp of that.
 type outside struct {
-	Links   string            `json:"links"`
-	Queries map[string]string `json:"queries"`
-}
-
-func (b *book) outside(ctx context.Context) (_ outside, err error) {
-	read, results := outside{b.linksDigest, map[string]string{}}, b.compiledWith
-	if results == nil {
-		results, err = b.session().Queries.Kept(ctx)
-	}
-	for query, t := range results {
-		read.Queries[query] = t.Digest()
-	}
-	return read, err
-}
-
-// holdCompiled is [call.hold] for what keeps the results that its queries have now.
-func (c call) holdCompiled(ctx context.Context, h holder) (err error) {
-	b := h.workbook()
-	if b.compiledWith, err = b.session().Queries.Kept(ctx); err != nil {
-		return errors.Join(err, h.Close())
-	}
-	return c.hold(h)
+	Links    string `json:"links"`
+	Database string `json:"database"`
 }
 
 // changed says how what was made from a snapshot differs from its original, or returns "".
-func changed(ctx context.Context, _ call, h holder, original outside) (any, error) {
-	b := h.workbook()
-	if _, err := b.Diagnostics(ctx); err != nil { // which runs its queries
-		return nil, err
-	}
-	own, err := b.outside(ctx)
-	if err != nil {
-		return nil, err
-	} else if own.Links != original.Links {
+func changed(_ context.Context, _ call, h holder, original outside) (any, error) {
+	switch b := h.workbook(); {
+	case original.Links != b.linksDigest:
 		return "a linked file has changed", nil
-	}
-	for _, query := range slices.Sorted(maps.Keys(own.Queries)) {
-		if digest, ran := original.Queries[query]; ran && digest != own.Queries[query] {
-			text, _ := strconv.QuotedPrefix(query)
-			return "the query " + text + " has another result", nil
-		}
+	case original.Database != "" && (b.database == nil || original.Database != b.database.stamp):
+		return "the database has changed since the model was compiled, or is a copy with another time of modification", nil
 	}
 	return "", nil
 }

@@ -40,7 +40,7 @@ func compile(ctx context.Context, c call, b *book, args compileArgs) (any, error
 	if err != nil {
 		return nil, errors.Join(err, pinned.Close())
 	}
-	return compiled{columnNames(f.Outputs()), f.Plan(), m}, c.holdCompiled(ctx, &heldModel{pinned, f, args.Inputs})
+	return compiled{columnNames(f.Outputs()), f.Plan(), m}, c.hold(&heldModel{pinned, f, args.Inputs})
 }
 
 func columnNames(columns []calc.Column) (names []string) {

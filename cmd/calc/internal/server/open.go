@@ -64,8 +64,8 @@ type function struct {
 func (a *openArgs) options() calc.Options {
 	o := calc.Options{
 		Device: cmp.Or(a.Device, os.Getenv("CALC_DEVICE")), Threads: a.Threads, Now: time.Now, Locale: a.Locale, Dynamic: a.Dynamic,
-		Iterate: (*calc.Iteration)(a.Iterate), Strict: a.Strict, Explain: a.Explain, Password: a.Password, Grow: a.Grow,
-		Links: a.Links, LinkDir: a.LinkDir, Limits: calc.Limits(a.Limits),
+		Iterate: (*calc.Iteration)(a.Iterate), Strict: a.Strict, Explain: a.Explain, Grow: a.Grow,
+		Password: cmp.Or(a.Password, os.Getenv("CALC_PASSWORD")), Links: a.Links, LinkDir: a.LinkDir, Limits: calc.Limits(a.Limits),
 	}
 	if a.Seed != nil {
 		o.Seed = job.Seed(*a.Seed)

@@ -17,6 +17,7 @@ import (
 	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/cmd/calc/internal/wire"
 	"github.com/calc/calc/internal/base/nearest"
+	"github.com/calc/calc/internal/tabular"
 )
 
 // protocol is the version. Within one, operations and fields are only ever added.
@@ -121,6 +122,9 @@ func on[T io.Closer, A any](work func(context.Context, call, T, A) (any, error))
 		held, err := find[T](c.server, c.Handle)
 		if err != nil {
 			return nil, err
+		}
+		if h, ok := any(held).(holder); ok && h.workbook().database != nil {
+			ctx = tabular.Pin(ctx, h.workbook().database.version)
 		}
 		return work(ctx, c, held, args)
 	})

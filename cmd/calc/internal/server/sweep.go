@@ -85,8 +85,7 @@ func compileSweep(ctx context.Context, c call, b *book, args compileSweepArgs) (
 		return nil, errors.Join(err, s.Close())
 	}
 	f := s.compiled.Function
-	return compiledSweep{s.compiled.Scenarios.Count(), columnNames(s.compiled.Columns()), columnNames(f.Outputs()), f.Plan(), m},
-		c.holdCompiled(ctx, s)
+	return compiledSweep{s.compiled.Scenarios.Count(), columnNames(s.compiled.Columns()), columnNames(f.Outputs()), f.Plan(), m}, c.hold(s)
 }
 
 // readPoints gives the job those arguments that JSON has no types for.
