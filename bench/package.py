@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,8 @@ import calc
 ROOT = Path(__file__).parents[1]
 LIMIT = 30  # seconds for one workbook
 MODELS = {"quote": ("TaxRate", "Total", 0, 0.25), "solar": ("Price", "EquityValue", 40, 80)}
+
+Sheets = dict[str, list[list[Any]]]
 
 
 def seconds(work: Callable[[], object], times: int = 1) -> float:
@@ -63,34 +66,42 @@ def batches() -> None:
         print(f"a million rows of {name}: {ours:.3f} s, in Go {go:.3f} s, ratio {ours / go:.2f}")
 
 
-def read_with_calc(path: Path) -> dict[str, tuple[int, int]]:
+def read_with_calc(path: Path) -> Sheets:
     with calc.open(path, device="cpu") as book:
-        sheets = {name: book.rows(f"'{name}'!A:XFD") for name in book.sheets}
-    return {name: (len(rows), len(rows[0])) for name, rows in sheets.items()}
+        return {name: book.rows(f"'{name}'!A:XFD") for name in book.sheets}
 
 
-def read_with_formualizer(path: Path, sizes: dict[str, tuple[int, int]]) -> None:
+def read_with_formualizer(path: Path, sizes: dict[str, tuple[int, int]]) -> Sheets:
     import formualizer
 
     book = formualizer.load_workbook(str(path))
     book.evaluate_all()
-    for name, size in sizes.items():
-        book.sheet(name).get_values(formualizer.RangeAddress(name, 1, 1, *size))
+    return {
+        name: book.sheet(name).get_values(formualizer.RangeAddress(name, 1, 1, *size))
+        for name, size in sizes.items()
+    }
 
 
-def best_seconds(work: Callable[[], object]) -> float:
-    """Repeat quick work, so that neither side pays for importing or starting."""
-    first = seconds(work)
-    return first if first > 3 else min(seconds(work) for _ in range(3))
+def measure(read: Callable[[], Sheets]) -> tuple[float, int]:
+    """Return the time, and how many numbers were read. Quick work is repeated, past start-up."""
+    start = time.perf_counter()
+    sheets = read()
+    first = time.perf_counter() - start
+    count = sum(type(x) in (int, float) for rows in sheets.values() for row in rows for x in row)
+    del sheets
+    return first if first > 3 else min(seconds(read) for _ in range(3)), count
 
 
 def race(path: Path) -> None:
-    ours, sizes = best_seconds(partial(read_with_calc, path)), read_with_calc(path)
+    sizes = {name: (len(rows), len(rows[0])) for name, rows in read_with_calc(path).items()}
+    ours, numbers = measure(partial(read_with_calc, path))
     with multiprocessing.get_context("spawn").Pool(1) as pool:  # so that it can be stopped
-        running = pool.apply_async(best_seconds, [partial(read_with_formualizer, path, sizes)])
+        running = pool.apply_async(measure, [partial(read_with_formualizer, path, sizes)])
         try:
-            theirs = running.get(LIMIT)
+            theirs, found = running.get(LIMIT)
             outcome = f"{theirs:.4f} s, ratio {theirs / ours:.1f}"
+            if found != numbers:
+                outcome += f", but it gave {found:,} numbers of {numbers:,}"
         except multiprocessing.TimeoutError:
             outcome = f"over {LIMIT} s"
     print(f"{path.stem}: calc {ours:.4f} s, Formualizer {outcome}", flush=True)

@@ -136,8 +136,28 @@ func ShowFormula(ctx context.Context, book *model.Book, f *model.Formula, at mod
 }
 
 // ShowsDate reports whether a cell is formatted as a date.
-func ShowsDate(sheet *model.Sheet, at grid.Pos) bool {
-	format, err := numfmt.Compile(sheet.SavedFormat(at), locale.None)
+func ShowsDate(sheet *model.Sheet, at grid.Pos) bool { return isDateFormat(sheet.SavedFormat(at)) }
+
+// ShowDates is [ShowsDate] for the numbers of a rectangle, column after column.
+func ShowDates(sheet *model.Sheet, r grid.Rect) []bool {
+	shows, last, isDate := make([]bool, 0, r.Size()), "", false
+	for col := r.Left; col < r.Right; col++ {
+		column := sheet.Cells.Column(col)
+		for row := r.Top; row < r.Bottom; row++ {
+			isNumber := column.At(row).IsNumber()
+			if isNumber {
+				if code := sheet.SavedFormat(grid.Pos{Row: row, Col: col}); code != last {
+					last, isDate = code, isDateFormat(code)
+				}
+			}
+			shows = append(shows, isNumber && isDate)
+		}
+	}
+	return shows
+}
+
+func isDateFormat(code string) bool {
+	format, err := numfmt.Compile(code, locale.None)
 	return err == nil && format.IsDate() && !format.IsDuration()
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ NUMBER, BLANK, BOOL, ERROR, TEXT, DATE, DURATION = range(7)
 
 _NUMBER_BYTES = 8
 _END_OF_TEXT = b"\xff"
+_RUN_OF_OTHERS = re.compile(rb"\x01+|\x02+|\x03+|\x04+|\x05+")  # than numbers, of one kind
 _EPOCH = dt.datetime(1970, 1, 1)
 _MILLISECOND = dt.timedelta(milliseconds=1)
 
@@ -43,7 +45,7 @@ class Table:
             ref.get("names"),
             [numbers[i * size : (i + 1) * size] for i in range(columns)],
             [kinds[i * rows : (i + 1) * rows] for i in range(columns)],
-            [text.decode() for text in bytes(kinds[cells:]).split(_END_OF_TEXT)[:-1]],
+            list(map(bytes.decode, bytes(kinds[cells:]).split(_END_OF_TEXT)[:-1])),
         )
 
     def encode(self, blob: int) -> tuple[dict[str, Any], list[bytes | memoryview]]:
@@ -110,14 +112,16 @@ class Table:
 
     def column(self, index: int) -> list[Value]:
         """Return a column as Python values."""
-        numbers: list[Any] = self.numbers[index].cast("d").tolist() if self.rows else []
-        kinds = bytes(self.kinds[index])
-        if kinds.count(NUMBER) == self.rows:
-            return numbers
-        return [
-            number if kind == NUMBER else self._value(kind, number)
-            for kind, number in zip(kinds, numbers, strict=True)
-        ]
+        cells: list[Any] = self.numbers[index].cast("d").tolist() if self.rows else []
+        for run in _RUN_OF_OTHERS.finditer(self.kinds[index]):
+            (start, end), kind = run.span(), run[0][0]
+            if kind == BLANK:
+                cells[start:end] = [None] * (end - start)
+            elif kind == TEXT:
+                cells[start:end] = map(self.texts.__getitem__, map(int, cells[start:end]))
+            else:
+                cells[start:end] = [self._value(kind, number) for number in cells[start:end]]
+        return cells
 
     def _value(self, kind: int, number: float) -> Value:
         if kind == TEXT:

@@ -76,7 +76,7 @@ func batch(ctx context.Context, c call, m *heldModel, args batchArgs) (any, erro
 		Rows: func(rows [][]calc.Value) error {
 			for _, row := range rows {
 				for col, v := range row[len(row)-len(outputs):] {
-					results.AddValue(col, v, outputs[col].IsDate)
+					results.Add(col, v, outputs[col].IsDate)
 				}
 			}
 			return nil

@@ -104,7 +104,7 @@ func (t *collector) begin() error {
 func (t *collector) take(rows [][]calc.Value) error {
 	for _, row := range rows {
 		for col, v := range row {
-			t.table.AddValue(col, v, t.columns[col].IsDate)
+			t.table.Add(col, v, t.columns[col].IsDate)
 		}
 	}
 	t.count += len(rows)

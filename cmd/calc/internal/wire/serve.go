@@ -29,6 +29,9 @@ type conn struct {
 	in      *bufio.Reader
 	stop    context.CancelCauseFunc
 
+	reader    atomic.Pointer[Call] // the call that keeps the reading goroutine busy, if any
+	isWatched atomic.Bool
+
 	writing sync.Mutex
 	out     *bufio.Writer
 
@@ -78,15 +81,24 @@ func (c *conn) read(ctx context.Context) {
 			c.stop(err)
 			return
 		}
-		timer := time.AfterFunc(patience, func() { c.read(ctx) })
 		call.passReading = func() {
-			if timer.Stop() {
+			if c.reader.CompareAndSwap(call, nil) {
 				go c.read(ctx)
 			}
 		}
-		if c.answer(own, call); !timer.Stop() {
+		if c.reader.Store(call); !c.isWatched.Swap(true) { // a timer for each call would wake a thread too
+			time.AfterFunc(patience, c.watch)
+		}
+		if c.answer(own, call); !c.reader.CompareAndSwap(call, nil) {
 			return
 		}
+	}
+}
+
+func (c *conn) watch() {
+	c.isWatched.Store(false)
+	if call := c.reader.Load(); call != nil {
+		call.passReading()
 	}
 }
 

@@ -170,44 +170,23 @@ func (b *Builder) addText(col int, kind byte, text string) {
 	b.add(col, kind, float64(index))
 }
 
-// AddField appends a field of [calc.Book.Records] to a column.
-func (b *Builder) AddField(col int, field any) {
-	switch x := field.(type) {
-	case float64:
-		b.add(col, kindNumber, x)
-	case string:
-		b.addText(col, kindText, x)
-	case bool:
-		if x {
+// Add appends a result to a column. Its cell's format may show a date.
+func (b *Builder) Add(col int, v calc.Value, showsDate bool) {
+	switch x, _ := v.Float(); v.Kind() {
+	case calc.Number:
+		if t, ok := DateOf(v, showsDate); ok {
+			b.add(col, kindDate, float64(t.UnixMilli()))
+		} else {
+			b.add(col, kindNumber, x)
+		}
+	case calc.Text:
+		b.addText(col, kindText, v.String())
+	case calc.Bool:
+		if isTrue, _ := v.Bool(); isTrue {
 			b.add(col, kindBool, 1)
 		} else {
 			b.add(col, kindBool, 0)
 		}
-	case time.Time:
-		b.add(col, kindDate, float64(x.UnixMilli()))
-	case calc.Value:
-		b.AddValue(col, x, false)
-	default:
-		b.add(col, kindBlank, 0)
-	}
-}
-
-// AddValue appends a result to a column, whose cell's format may show a date.
-func (b *Builder) AddValue(col int, v calc.Value, isDate bool) {
-	switch x, _ := v.Float(); v.Kind() {
-	case calc.Number:
-		if isDate && x >= 1 { // below that is a time of day
-			if t, ok := v.Time(); ok {
-				b.AddField(col, t)
-				return
-			}
-		}
-		b.add(col, kindNumber, x)
-	case calc.Text:
-		b.addText(col, kindText, v.String())
-	case calc.Bool:
-		isTrue, _ := v.Bool()
-		b.AddField(col, isTrue)
 	case calc.Blank:
 		b.add(col, kindBlank, 0)
 	default:

@@ -124,16 +124,24 @@ func (a *Attachments) Value(v calc.Value) any {
 	b := NewBuilder(cols, rows)
 	for col := range cols {
 		for row := range rows {
-			b.AddValue(col, v.At(row, col), false)
+			b.Add(col, v.At(row, col), false)
 		}
 	}
 	return a.AttachTable(b, nil)
 }
 
-// Field returns one field of [calc.Book.Records] as the client gets it.
-func Field(field any) any {
-	if t, ok := field.(time.Time); ok {
+// Cell returns one cell's value as the client gets it. Its format may show a date.
+func Cell(v calc.Value, showsDate bool) any {
+	if t, ok := DateOf(v, showsDate); ok {
 		return tagged{Date: t.Format(TimeLayout)}
 	}
-	return field
+	return v
+}
+
+// DateOf returns the date that a cell shows, if any. A number below 1 is a time of day, and has none.
+func DateOf(v calc.Value, showsDate bool) (time.Time, bool) {
+	if x, _ := v.Float(); showsDate && x >= 1 {
+		return v.Time()
+	}
+	return time.Time{}, false
 }
