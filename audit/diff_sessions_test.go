@@ -347,3 +347,115 @@ func TestAShortTimelineThatRollsOnIsRetyped(t *testing.T) {
 	require.Len(t, edits, 2)
 	assert.Equal(t, []string{"Sheet1!B1:G1", "Sheet1!B2:G2"}, []string{edits[0].Where, edits[1].Where})
 }
+
+// A register is a list in the order of its first column. Its style is plain, with a total, or with a running balance.
+type register struct {
+	*rand.Rand
+	records [][4]int
+	style   int
+}
+
+func (g *register) record(key int) [4]int {
+	return [4]int{key, g.IntN(1e6), g.IntN(3), 100 + g.IntN(900)}
+}
+
+func (g *register) book(t *testing.T, isRead bool) *calc.Book {
+	t.Helper()
+	c, last := clerk{t, edit(t, newBook(t, nil), "add Out; A1 ID; B1 Name; C1 Team; D1 Pay")}, len(g.records)+1
+	for i, r := range g.records {
+		c.do("A%d %d; B%[1]d Name%[3]d; C%[1]d Team%[4]d; D%[1]d %[5]d", i+2, r[0], r[1], r[2], r[3])
+	}
+	foot := "D:D"
+	switch g.style {
+	case 1:
+		c.do("E2:E%d =D2*12; A%d Total; E%[2]d =SUM(E2:E%[1]d)", last, last+1)
+		foot = fmt.Sprint("E", last+1)
+	case 2:
+		c.do("E2:E%d =N(E1)+D2", last)
+		foot = fmt.Sprint("E", last)
+	}
+	if isRead {
+		c.do("Out!A1 =SUM(Sheet1!%s)", foot)
+	}
+	return c.Book
+}
+
+// chores are the kinds of edit to a register. Each is done at a record, and must be listed as the kind of edit that it names.
+var chores = []struct {
+	name, listed string
+	do           func(g *register, at int)
+}{
+	{"deletions", "delete", func(g *register, at int) { g.records = slices.Delete(g.records, at, at+1) }},
+	{"insertions", "insert", func(g *register, at int) { g.records = slices.Insert(g.records, at, g.record(g.records[at][0]-5)) }},
+	{"leavers and joiners", "delete", func(g *register, at int) {
+		g.records = append(slices.Delete(g.records, at, at+1), g.record(g.records[len(g.records)-2][0]+20))
+	}},
+	{"renamed keys", "value", func(g *register, at int) { g.records[at][0] += 5000 }},
+	{"duplicated rows", "insert", func(g *register, at int) { g.records = slices.Insert(g.records, at, g.records[at]) }},
+}
+
+// playChore does one several times, at records that are apart. The last few could as well have been retyped.
+func playChore(t *testing.T, do func(*register, int), seed uint64) (older, newer *calc.Book, times int) {
+	t.Helper()
+	g := &register{Rand: rand.New(rand.NewPCG(seed, 17)), style: int(seed % 3)}
+	for i := range 12 + g.IntN(30) {
+		g.records = append(g.records, g.record(1000+10*i))
+	}
+	older = g.book(t, seed%2 == 0)
+	for at, most := len(g.records)-4-g.IntN(7), 1+g.IntN(7); at > 0 && times < most; at -= 3 + g.IntN(4) {
+		do(g, at)
+		times++
+	}
+	return older, g.book(t, seed%2 == 0), times
+}
+
+func TestRecordsThatKeepTheirOrderWereNotSorted(t *testing.T) {
+	for _, chore := range chores {
+		for seed := range uint64(12) {
+			older, newer, times := playChore(t, chore.do, seed)
+			changes, err := audit.Diff(t.Context(), older.Engine(), newer.Engine(), audit.DiffOptions{})
+			require.NoError(t, err)
+			count := map[string]int{}
+			for _, e := range changes.Edits {
+				count[e.Kind]++
+			}
+			assert.Zero(t, count["sort"]+count["move"], "%s, seed %d", chore.name, seed)
+			assert.Equal(t, times, count[chore.listed], "%s, seed %d: %v", chore.name, seed, count)
+		}
+	}
+}
+
+// playYearEnd copies each year of a statement over the one before, and types new figures.
+func playYearEnd(t *testing.T, seed uint64) (older, newer *calc.Book) {
+	t.Helper()
+	r := rand.New(rand.NewPCG(seed, 18))
+	last, periods := 4+r.IntN(12), 2+r.IntN(3)
+	statement := func(first int) *calc.Book {
+		c := clerk{t, edit(t, newBook(t, nil), "add Out; A1 Item")}
+		for p := range periods {
+			figures := rand.New(rand.NewPCG(seed, uint64(first+p)))
+			c.do("%c1 %d; %[1]c%[3]d =SUM(%[1]c2:%[1]c%[4]d)", 'B'+p, first+p, last+1, last)
+			for row := 2; row <= last; row++ {
+				c.do("A%d Line%[1]d; %[2]c%[1]d %[3]d", row, 'B'+p, 100+figures.IntN(900))
+			}
+			if seed%2 == 0 { // one figure never changes
+				c.do("%c2 50", 'B'+p)
+			}
+		}
+		c.do("Out!A1 =Sheet1!%c%d", 'A'+periods, last+1)
+		return c.Book
+	}
+	return statement(2020), statement(2021)
+}
+
+func TestAYearRolledForwardBlamesNoFormula(t *testing.T) {
+	for seed := range uint64(16) {
+		older, newer := playYearEnd(t, seed)
+		changes, err := audit.Diff(t.Context(), older.Engine(), newer.Engine(), audit.DiffOptions{})
+		require.NoError(t, err)
+		require.NotEmpty(t, changes.Edits)
+		for _, e := range changes.Edits {
+			assert.Equal(t, "value", e.Kind, "seed %d: %s", seed, spell(e))
+		}
+	}
+}

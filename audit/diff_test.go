@@ -128,8 +128,8 @@ func TestDiffFindsTheEdits(t *testing.T) {
 			"name Cost =$B$1>=$B$3 | name Gone =1> | name More >=2 | insert 1:1",
 		},
 		{
-			"a total that stayed bears out no shift", "A1 a; A2 b; A3 c; A4 d; A5 e; A6 f; B1 1; B2 2; B3 3; B4 4; B5 5; B6 6; B7 =SUM(B1:B6)",
-			"delete 1:1; insert 6:6; A6 g; B6 7; B7 =SUM(B1:B6)", "sort 1:6 | value A6 a>g | value B6 1>7",
+			"a leaver is not retyped as a joiner", "A1 a; A2 b; A3 c; A4 d; A5 e; A6 f; B1 1; B2 2; B3 3; B4 4; B5 5; B6 6; B7 =SUM(B1:B6)",
+			"delete 1:1; insert 6:6; A6 g; B6 7; B7 =SUM(B1:B6)", "delete 1:1 | insert 6:6 | formula B7 =SUM(B1:B6)>=SUM(B1:B6)",
 		},
 		{"a retyped row", "A1 Sales; B1 1; C1 2; D1 3; E1 4", "B1 5; C1 6; D1 7; E1 8", "value B1:E1 1,2,3,4>5,6,7,8"},
 		{"values pasted over a spill", "A1 =SEQUENCE(2,2)", "A1 1; A2 3; B1:B2 0", "formula A1:B2 =SEQUENCE(2,2)>1,0;3,0"},

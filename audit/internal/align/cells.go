@@ -43,7 +43,9 @@ func (a *Alignment) compareCells(sc *script, s *sheetPair, limit int) {
 			i, joins := left[key]
 			if !joins {
 				i, patches = len(patches), budget.Append(a.meter, patches, p)
-				sc.cost += p.cost
+				if sc.cost += p.cost; p.cost >= strayCost {
+					sc.strays++
+				}
 			}
 			patches[i].Right, patches[i].tangled, reaching[key] = col+1, patches[i].tangled || p.tangled, i
 		}

@@ -35,18 +35,19 @@ type script struct {
 	edits   []Edit
 	results int // see [Alignment.Results]
 	cost    int
+	strays  int // the edits of formulas that no shift called for
 }
 
 func (sc *script) add(e Edit, cost int) { sc.edits, sc.cost = append(sc.edits, e), sc.cost+cost }
 
-// compare returns an alignment with one pair of sheets read in another way, or nil unless that costs less.
+// compare returns an alignment with one pair of sheets read in another way, or nil unless that costs less, with some allowance.
 // Only the sheets that read it are compared again.
-func (a *Alignment) compare(s *sheetPair) *Alignment {
+func (a *Alignment) compare(s *sheetPair, allowance int) *Alignment {
 	other, changed := *a, s.old.index
 	other.byOld, other.scripts = slices.Clone(a.byOld), slices.Clone(a.scripts)
 	other.byOld[changed] = s
 	s.boundSorts(a.meter)
-	readers, left := []*sheetPair{s}, a.shared.cost+a.scripts[changed].cost
+	readers, left := []*sheetPair{s}, allowance+a.shared.cost+a.scripts[changed].cost
 	for reader := range a.pairs() {
 		if reader.old.reads[changed] && reader.old != s.old {
 			readers, left = append(readers, reader), left+a.scripts[reader.old.index].cost
@@ -112,21 +113,25 @@ func (s *sheet) cost(c *contents) int {
 	return cellCost
 }
 
-// typingCost is that of lines that were cleared or typed and then sorted, apart from their cells.
-// With its listing, each run costs as a shift would. In a near tie they win, as they claim less,
-// unless one item would have been typed over another.
-func typingCost(cleared, entered []int) (cost int) {
-	for _, lines := range [...][]int{cleared, entered} {
-		for i, line := range lines {
-			if i == 0 || line != lines[i-1]+1 {
-				cost += shiftCost - editCost
-			}
+// typingCost is that of lines that were cleared or typed and then sorted, apart from their cells. With its listing, each run costs as a
+// shift would, though the sort gathers the cleared ones in one block. So a sort that reorders no record costs more than those shifts,
+// and only a reference that did not follow them can bear it out. Within a true sort, typing wins a near tie, as it claims less.
+func typingCost(cleared, entered []int) int {
+	if cleared == nil && entered == nil {
+		return 0
+	}
+	const nearTie = 2
+	return (shiftCost-editCost)*(runs(entered)+min(runs(cleared), 1)) + (shiftCost+refillCost)*max(runs(cleared)-1, 0) - nearTie
+}
+
+// runs counts those of neighbouring lines.
+func runs(lines []int) (count int) {
+	for i, line := range lines {
+		if i == 0 || line != lines[i-1]+1 {
+			count++
 		}
 	}
-	if (cleared == nil) != (entered == nil) {
-		cost -= 2
-	}
-	return cost
+	return count
 }
 
 // rewriteCost takes a formula or a name that was edited. Each reference counts, so that mending one of them is a gain.

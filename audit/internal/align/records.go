@@ -1,6 +1,7 @@
 package align
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -152,15 +153,17 @@ func (l *list) heirOf(meter *budget.Meter, old int, sharing map[uint64][]int, sp
 	return none
 }
 
+// keptHalf takes a line's first constant for its key. If that has changed, it needs more than half, for two records often share as much.
 func (l *list) keptHalf(meter *budget.Meter, old, line int) bool {
-	cells := map[uint64]bool{}
+	cells, keys := map[uint64]bool{}, [2]uint64{}
 	for side, line := range [...]int{old, line} {
 		for _, cell := range l.constants(meter, side, span{line, line + 1}) {
-			cells[cell] = true
+			cells[cell], keys[side] = true, cmp.Or(keys[side], cell)
 		}
 	}
 	was, is := int(l.old[old].cells), int(l.new[line].cells)
-	return 2*(was+is-len(cells)) >= max(was, is)
+	lead := 2*(was+is-len(cells)) - max(was, is)
+	return lead > 0 || lead == 0 && keys[0] == keys[1]
 }
 
 // hashOf is 0 for a blank line.

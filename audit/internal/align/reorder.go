@@ -1,36 +1,66 @@
 package align
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // reorder pairs all the lines that some insertions and deletions leave. One that is like none was typed or cleared.
-func (l *list) reorder(gaps []shift) *sheetPair {
+//
+// Where one record went and another came, the first reading has them deleted and inserted. Only if the rest have changed their order
+// is there a second, in which the one was typed over the other before the sort.
+func (l *list) reorder(gaps []shift) []*sheetPair {
 	frame := frameOf(gaps, len(l.old), len(l.new))
 	olds, news := paired(frame.to), paired(frame.from)
 	was, is := make([]uint64, len(olds)), make([]uint64, len(news))
 	for k := range olds {
 		was[k], is[k] = hashOf(l.old, olds[k]), hashOf(l.new, news[k])
 	}
-	pairs := permutation(was, is)
-	var cleared, entered []int
-	moved, typed, overtyped := make([]bool, len(frame.to)), map[int]bool{}, 0
+	var kept, overtyped []pair
+	var cleared, entered, order []int
+	pairs, typed := permutation(was, is), map[int]bool{}
 	for k, inOrder := range longestRising(pairs) {
-		old, to := olds[k], pairs[k].new
-		isRetyped := k > 0 && to == pairs[k-1].new+1 && inOrder && was[k] != 0 && is[to] != 0 // where it stood
-		if frame.to[old], moved[old] = news[to], !inOrder; was[k] == is[to] || isRetyped || k == to {
+		to := pairs[k].new
+		p, isFilled := pair{olds[k], news[to]}, was[k] != 0 && is[to] != 0
+		switch {
+		case was[k] == is[to]:
+			if isFilled {
+				order = append(order, to)
+			}
+		case inOrder && (k == to || isFilled && k > 0 && to == pairs[k-1].new+1): // it was edited where it stood
+		case k == to && was[k] == 0: // or typed there
+		case isFilled:
+			overtyped = append(overtyped, p)
 			continue
+		case was[k] != 0:
+			typed[p.old], cleared = true, append(cleared, p.old)
+		default:
+			typed[p.old], entered = true, append(entered, p.new)
 		}
-		if typed[old] = true; was[k] != 0 {
-			cleared = append(cleared, old)
-		}
-		if is[to] != 0 {
-			entered = append(entered, news[to])
-		}
-		if was[k] != 0 && is[to] != 0 { // an item gains nothing by taking over the cells of another
-			overtyped += l.in.old.countFilled(rectOf(l.axis, span{old, old + 1}, l.band))
-		}
+		kept = append(kept, p)
 	}
-	s := l.in.with(l.axis, newLineMap(frame.to, moved, len(frame.from), sortRule{mostMoves: mostCrossing, typed: typed}))
-	s.typing = typingCost(cleared, entered) + cellCost*overtyped
+	readings := []*sheetPair{l.pairedAs(&frame, kept, typed, typingCost(cleared, entered))}
+	if overtyped == nil || slices.IsSorted(order) {
+		return readings
+	}
+	typed, cost := maps.Clone(typed), readings[0].typing
+	for _, p := range overtyped { // a record gains nothing by taking over the cells of another
+		typed[p.old] = true
+		cost += shiftCost + cellCost*l.in.old.countFilled(rectOf(l.axis, span{p.old, p.old + 1}, l.band))
+	}
+	kept = append(kept, overtyped...)
+	slices.SortFunc(kept, func(p, q pair) int { return p.old - q.old })
+	return append(readings, l.pairedAs(&frame, kept, typed, cost))
+}
+
+// pairedAs returns the reading in which only some lines of a frame have partners. They are in the old order.
+func (l *list) pairedAs(frame *lineMap, pairs []pair, typed map[int]bool, typing int) *sheetPair {
+	to, moved := slices.Repeat([]int{none}, len(frame.to)), make([]bool, len(frame.to))
+	for k, inOrder := range longestRising(pairs) {
+		to[pairs[k].old], moved[pairs[k].old] = pairs[k].new, !inOrder
+	}
+	s := l.in.with(l.axis, newLineMap(to, moved, len(frame.from), sortRule{mostMoves: mostCrossing, typed: typed}))
+	s.typing = typing
 	return s
 }
 
