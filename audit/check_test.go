@@ -199,6 +199,14 @@ func TestFindings(t *testing.T) {
 			"one total has one more item", typed{"J1:N3": "3", "L4": "5", "J5:N5": "=J1+J2+J3"}, typed{"L5": "=L1+L2+L3+L4"},
 			"L5 inconsistent_formula",
 		},
+		{
+			"one share is of the whole list", typed{"J11:J17": "3", "K11:K16": "=J11/SUM($J$11:$J$16)"}, typed{"K17": "=J17/SUM($J$11:$J$17)"},
+			"K17 inconsistent_formula",
+		},
+		{
+			"one count has one more text", typed{"J11:N16": "y", "J17:N17": "=COUNTA(J11:J15)"}, typed{"L17": "=COUNTA(L11:L16)"},
+			"L17 inconsistent_formula",
+		},
 		{"a typed count would be short too", typed{"J1:J7": "3"}, typed{"J8": "=SUM(J1:J6)/6"}, "J8 short_range"},
 		{
 			"last year is no month", typed{"J1": "Oct", "K1": "Nov", "L1": "Dec", "M1": "FY23", "J2:M2": "3"},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/calc/calc/audit/internal/pattern"
 	"github.com/calc/calc/formula"
+	"github.com/calc/calc/internal/grid"
 	"github.com/calc/calc/internal/model"
 )
 
@@ -97,20 +98,33 @@ func (c *checker) isPlainCopy(b breach, from model.Place, own *formula.Node) boo
 	return (!c.totalsLine(own, b.at, b.axis) || c.totalsLine(root, b.at, b.axis)) && !c.readsPastEnd(b, root, own)
 }
 
-// dropsItem reports whether a cell's own formula takes one more number, next to a range or a term of the copies.
-// It may be the only total that was brought up to date.
+// dropsItem reports whether a cell's own formula takes more than the copies do: more cells in one of their ranges,
+// or one more number next to a range or a term of theirs. It may be the only total that was brought up to date.
 func (c *checker) dropsItem(at model.Place, own, copied *formula.Node) bool {
 	has, would := c.areasOf(own, at.Sheet), c.areasOf(copied, at.Sheet)
 	isDropped := func(p model.Place) bool { return p != at && c.cell(p).IsNumber() && holds(has, p) && !holds(would, p) }
-	for _, area := range would {
+	for i, area := range would {
+		isLonger := func(other model.Area) bool {
+			cells := c.Book.Sheets[area.Sheet].Cells
+			isShared := countOf(would, other) >= countOf(has, other) // the copy has it too, elsewhere
+			return other.Sheet == area.Sheet && other.Covers(area.Rect) && !isShared && !holds([]model.Area{other}, at) &&
+				slices.ContainsFunc(other.Minus(area.Rect), func(more grid.Rect) bool { return !cells.Used(more).Empty() })
+		}
+		if area.Size() > 1 && slices.ContainsFunc(has, isLonger) {
+			return true
+		}
 		for _, a := range axes {
-			isList := a.extent(area.Rect) > 1 || len(has) > len(would)
+			isList := a.extent(area.Rect) > 1 || len(has) > len(would) || slices.Contains(would[:i], area)
 			if isList && (isDropped(a.from(firstOf(area), -1)) || isDropped(a.from(lastOf(area), 1))) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func countOf(areas []model.Area, area model.Area) int {
+	return len(areas) - len(slices.DeleteFunc(slices.Clone(areas), func(other model.Area) bool { return other == area }))
 }
 
 // isOneSlip reports a difference of one term, with its operator. Amid a run, several references may have slipped together.
