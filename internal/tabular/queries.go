@@ -115,7 +115,7 @@ func SyncedVersion(ctx context.Context) (version int64, ok bool) {
 
 type pinKey struct{}
 
-var errChanged = errors.New("the database has changed since the model was compiled; compile it again")
+var errChanged = errors.New("the database has changed since the model began to be compiled; compile it again")
 
 // Pin returns a context under which a formula gets the results of one version of the database, or else fails.
 func Pin(ctx context.Context, version int64) context.Context {

@@ -95,6 +95,18 @@ def test_a_model_has_one_version_of_the_database(tmp_path, journal, formula, ask
     db.close()
 
 
+def test_a_database_that_changes_during_compiling_is_refused(tmp_path):
+    db = sqlite3.connect(tmp_path / "data.db", isolation_level=None)
+    db.executescript("CREATE TABLE t(v); INSERT INTO t VALUES(1)")
+    write = calc.Function(lambda _: db.execute("UPDATE t SET v = v + 1").lastrowid, volatile=True)
+    book = calc.new(db=tmp_path / "data.db", functions={"WRITE": write})
+    book.set_formula("B1", '=SQL("SELECT v FROM t")')
+    book.set_formula("B2", '=SQL("SELECT v + 0 * ? FROM t",WRITE(B1))/B1')
+    with pytest.raises(calc.Error, match="compile it again"):
+        book.compile("A1", "B2")
+    db.close()
+
+
 @pytest.mark.filterwarnings("ignore::calc.DiagnosticWarning")
 def test_a_strict_book_with_a_doubt_elsewhere_has_copies():
     book = calc.new(strict=True)

@@ -172,13 +172,21 @@ func (b *book) at(ctx context.Context, m moment) (*book, error) {
 		if version, ok := tabular.SyncedVersion(ctx); ok {
 			pinned.database = &databaseState{version, stamp}
 		}
-		_, err := s.Recalc(ctx)
+		_, err := s.Recalc(pinned.pin(ctx))
 		return err
 	})
 	if err != nil {
 		return nil, errors.Join(err, pinned.Close())
 	}
 	return pinned, nil
+}
+
+// pin holds the formulas to the book's one state of the database, if it has such.
+func (b *book) pin(ctx context.Context) context.Context {
+	if b.database == nil {
+		return ctx
+	}
+	return tabular.Pin(ctx, b.database.version)
 }
 
 // A clock is a time as JSON has it.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -117,6 +118,7 @@ func hasQueries(e core.Engine) bool {
 
 // stampOf stands for the state of a SQLite file. It must not open that, for closing it would drop SQLite's locks.
 func stampOf(database string) (stamp string) {
+	database, _ = filepath.EvalSymlinks(database) // for the log lies beside the file itself
 	for _, path := range []string{database, database + "-wal"} {
 		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 			stamp += fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano(), ";")

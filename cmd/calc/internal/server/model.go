@@ -36,7 +36,7 @@ func compile(ctx context.Context, c call, b *book, args compileArgs) (any, error
 	if err != nil {
 		return nil, err
 	}
-	f, err := pinned.Compile(ctx, args.Inputs, args.Outputs)
+	f, err := pinned.Compile(pinned.pin(ctx), args.Inputs, args.Outputs)
 	if err != nil {
 		return nil, errors.Join(err, pinned.Close())
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/cmd/calc/internal/wire"
 	"github.com/calc/calc/internal/base/nearest"
-	"github.com/calc/calc/internal/tabular"
 )
 
 // protocol is the version. Within one, operations and fields are only ever added.
@@ -123,8 +122,8 @@ func on[T io.Closer, A any](work func(context.Context, call, T, A) (any, error))
 		if err != nil {
 			return nil, err
 		}
-		if h, ok := any(held).(holder); ok && h.workbook().database != nil {
-			ctx = tabular.Pin(ctx, h.workbook().database.version)
+		if h, ok := any(held).(holder); ok {
+			ctx = h.workbook().pin(ctx)
 		}
 		return work(ctx, c, held, args)
 	})

@@ -79,7 +79,7 @@ func compileSweep(ctx context.Context, c call, b *book, args compileSweepArgs) (
 	s := &heldSweep{book: pinned, guard: b.guard().With(b.path)}
 	args.Model, args.Sweep.Seed = cmp.Or(b.path, "a workbook"), *m.Seed
 	if err = s.readPoints(c, &args); err == nil {
-		s.compiled, err = args.Compile(ctx, pinned.Book)
+		s.compiled, err = args.Compile(pinned.pin(ctx), pinned.Book)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
