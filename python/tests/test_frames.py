@@ -1,4 +1,5 @@
 import datetime as dt
+import sqlite3
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -173,3 +174,18 @@ def test_batch_answers_in_kind(quote):
     assert model.batch([]) == []
     with pytest.raises(ValueError, match="one column 'rate'"):
         model.batch({"other": [1]})
+
+
+def test_rows_with_names_are_matched_by_them(book):
+    model, frame = (
+        book.compile({"a": "A1", "b": "B1"}, "=A1-B1"),
+        pd.DataFrame({"b": [1], "a": [5]}),
+    )
+    db = sqlite3.connect(":memory:")
+    db.row_factory = sqlite3.Row
+    for rows in [frame.iloc[0]], frame.itertuples(), db.execute("SELECT 1 b, 5 a").fetchall():
+        assert model.batch(rows) == [[4]]
+    db.close()
+    assert model.batch([pd.Series([5, 1])]) == [[4]]
+    with pytest.raises(ValueError, match="different indexes"):
+        model.batch({"a": pd.Series([1, 2], ["x", "y"]), "b": pd.Series([1, 2], ["y", "x"])})

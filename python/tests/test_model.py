@@ -104,6 +104,8 @@ def test_a_database_that_changes_during_compiling_is_refused(tmp_path):
     book.set_formula("B2", '=SQL("SELECT v + 0 * ? FROM t",WRITE(B1))/B1')
     with pytest.raises(calc.Error, match="compile it again"):
         book.compile("A1", "B2")
+    with pytest.raises(calc.Error, match="compile it again"):
+        book.sensitivity("B2", by="A1")
     db.close()
 
 

@@ -111,6 +111,9 @@ def _named_columns(data: Any) -> list[tuple[Any, Any]]:
         levels = map(data.index.get_level_values, range(data.index.nlevels))
         return [*((i.name, i) for i in levels if _is_own_column(i, data)), *data.items()]
     if isinstance(data, Mapping):
+        indexes = [column.index for column in data.values() if is_a(column, "pandas", "Series")]
+        if not all(index.equals(indexes[0]) for index in indexes):
+            raise ValueError("the series have different indexes; align them in a DataFrame")
         return [(name, _sized(name, column)) for name, column in data.items()]
     if fields := _fields_of(data):
         return [(name, data[name]) for name in fields]
@@ -136,17 +139,31 @@ def _sized(name: object, column: Any) -> Any:
     return _listed(column)
 
 
+def _record_of(item: Any) -> Mapping[Any, Any] | None:
+    """Return a row by the names of its fields, if it has any."""
+    if isinstance(item, Mapping):
+        return item
+    if dataclasses.is_dataclass(item):
+        return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
+    if is_a(item, "pandas", "Series") and item.index.dtype.kind in "iu":  # mere positions
+        return None
+    # Named tuples and SQLAlchemy's rows, Spark's, and those of pandas and sqlite3.
+    names = getattr(type(item), "keys", None) and item.keys()
+    for attribute in ("_fields", "__fields__") if isinstance(item, Sequence) else ():
+        names = getattr(item, attribute, names)
+    if names is None:
+        return None
+    if len(record := dict(zip(names, item, strict=True))) < len(item):
+        raise ValueError(f"a row has a name twice among {list(names)}")
+    return record
+
+
 def _columns_of_records(items: Sequence[Any]) -> list[tuple[Any, Any]]:
     records = []
     for item in items:
-        if dataclasses.is_dataclass(item):
-            records.append({f.name: getattr(item, f.name) for f in dataclasses.fields(item)})
-        elif isinstance(item, tuple) and hasattr(item, "_asdict"):
-            records.append(item._asdict())
-        elif isinstance(item, Mapping):
-            records.append(dict(item))
-        else:
+        if (record := _record_of(item)) is None:
             return []
+        records.append(record)
     names = dict.fromkeys(name for record in records for name in record)
     return [(name, [record.get(name) for record in records]) for name in names]
 

@@ -34,7 +34,7 @@ func sensitivity(ctx context.Context, c call, b *book, args sensitivityArgs) (_ 
 		return nil, err
 	}
 	defer pinned.Close() //nolint:errcheck // nothing is written
-	found, err := sweep.Sensitivity(ctx, pinned.Engine(), args.Outputs, options)
+	found, err := sweep.Sensitivity(pinned.pin(ctx), pinned.Engine(), args.Outputs, options)
 	if err != nil {
 		return nil, err
 	}
