@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -413,49 +414,139 @@ func TestRecordsThatKeepTheirOrderWereNotSorted(t *testing.T) {
 	for _, chore := range chores {
 		for seed := range uint64(12) {
 			older, newer, times := playChore(t, chore.do, seed)
-			changes, err := audit.Diff(t.Context(), older.Engine(), newer.Engine(), audit.DiffOptions{})
-			require.NoError(t, err)
-			count := map[string]int{}
-			for _, e := range changes.Edits {
-				count[e.Kind]++
-			}
+			count := kindsOfEdit(t, older, newer)
 			assert.Zero(t, count["sort"]+count["move"], "%s, seed %d", chore.name, seed)
 			assert.Equal(t, times, count[chore.listed], "%s, seed %d: %v", chore.name, seed, count)
 		}
 	}
 }
 
-// playYearEnd copies each year of a statement over the one before, and types new figures.
-func playYearEnd(t *testing.T, seed uint64) (older, newer *calc.Book) {
+// playNewKeys corrects a few dates of a ledger with so many columns of constants, and sorts it again.
+func playNewKeys(t *testing.T, seed uint64, width int, hasBalance bool) (older, newer *calc.Book, times int) {
 	t.Helper()
-	r := rand.New(rand.NewPCG(seed, 18))
-	last, periods := 4+r.IntN(12), 2+r.IntN(3)
-	statement := func(first int) *calc.Book {
-		c := clerk{t, edit(t, newBook(t, nil), "add Out; A1 Item")}
-		for p := range periods {
-			figures := rand.New(rand.NewPCG(seed, uint64(first+p)))
-			c.do("%c1 %d; %[1]c%[3]d =SUM(%[1]c2:%[1]c%[4]d)", 'B'+p, first+p, last+1, last)
-			for row := 2; row <= last; row++ {
-				c.do("A%d Line%[1]d; %[2]c%[1]d %[3]d", row, 'B'+p, 100+figures.IntN(900))
-			}
-			if seed%2 == 0 { // one figure never changes
-				c.do("%c2 50", 'B'+p)
+	r := rand.New(rand.NewPCG(seed, 19))
+	var entries [][2]int
+	for i, amount := range r.Perm(900)[:15+r.IntN(15)] {
+		entries = append(entries, [2]int{45000 + 4*i, 100 + amount})
+	}
+	ledger := func() *calc.Book {
+		c, last := clerk{t, edit(t, newBook(t, nil), "add Out; A1 Date; B1 Amount")}, len(entries)+1
+		for i, e := range entries {
+			c.do("A%d %d; B%[1]d %[3]d", i+2, e[0], e[1])
+			for col := 2; col < width; col++ {
+				c.do("%c%d Note%d", 'A'+col, i+2, e[1]%(5*col))
 			}
 		}
-		c.do("Out!A1 =Sheet1!%c%d", 'A'+periods, last+1)
+		if hasBalance {
+			c.do("%c2 =B2; %[1]c3:%[1]c%[2]d =%[1]c2+B3; Out!A1 =Sheet1!%[1]c%[2]d", 'A'+width, last)
+		}
 		return c.Book
 	}
-	return statement(2020), statement(2021)
+	older, times = ledger(), 1+2*int(seed%2)
+	for k, i := range r.Perm(len(entries))[:times] {
+		entries[i][0] = 45001 + k + 4*((i+5+r.IntN(5))%len(entries))
+	}
+	slices.SortFunc(entries, func(a, b [2]int) int { return a[0] - b[0] })
+	return older, ledger(), times
+}
+
+func TestReferencesBearOutARecordThatKeptOnlyHalf(t *testing.T) {
+	for seed := range uint64(4) {
+		older, newer, _ := playNewKeys(t, 2*seed, 4, true)
+		c := clerk{t, newer}
+		for row := 2; c.typed(fmt.Sprint("A", row)) != ""; row++ {
+			if date, _ := strconv.Atoi(c.typed(fmt.Sprint("A", row))); date%4 != 0 {
+				c.do("D%d Corrected", row)
+			}
+		}
+		assert.Equal(t, map[string]int{"sort": 1, "value": 2}, kindsOfEdit(t, older, newer), "seed %d", seed)
+	}
+}
+
+func kindsOfEdit(t *testing.T, older, newer *calc.Book) map[string]int {
+	t.Helper()
+	changes, err := audit.Diff(t.Context(), older.Engine(), newer.Engine(), audit.DiffOptions{})
+	require.NoError(t, err)
+	count := map[string]int{}
+	for _, e := range changes.Edits {
+		count[e.Kind]++
+	}
+	return count
+}
+
+func TestAKeyCorrectedAndSortedAgainBlamesNoFormula(t *testing.T) {
+	for seed := range uint64(24) {
+		older, newer, times := playNewKeys(t, seed, 2+int(seed%3), seed%4 < 2)
+		count := kindsOfEdit(t, older, newer)
+		assert.Zero(t, count["formula"]+count["insert"]+count["delete"], "seed %d: %v", seed, count)
+		assert.Equal(t, times, count["value"], "seed %d: %v", seed, count)
+	}
+}
+
+// afterYearEnd are the further edits to a statement, each with the kind that it is listed as, if not as values.
+var afterYearEnd = []struct{ name, listed string }{
+	{"nothing", ""}, {"note", ""}, {"new item", "insert"}, {"lost item", "delete"}, {"new line before", "insert"}, {"rounding", "formula"},
+}
+
+// playYearEnd copies each year of a statement over the one before, types new figures, and makes one more edit.
+func playYearEnd(t *testing.T, seed uint64, isDown bool, further string) (older, newer *calc.Book) {
+	t.Helper()
+	r := rand.New(rand.NewPCG(seed, 18))
+	items, periods := 4+r.IntN(12), 2+r.IntN(3)
+	cell := func(item, period int) string {
+		if isDown {
+			item, period = period, item
+		}
+		return fmt.Sprintf("%c%d", 'A'+period, item+1)
+	}
+	line := func(isItem bool, i int) string {
+		if isItem == isDown {
+			return fmt.Sprintf("%c:%[1]c", 'A'+i)
+		}
+		return fmt.Sprintf("%d:%[1]d", i+1)
+	}
+	statement := func(first int) clerk {
+		c := clerk{t, edit(t, newBook(t, nil), "add Out; A1 Item")}
+		for p := 1; p <= periods; p++ {
+			figures := rand.New(rand.NewPCG(seed, uint64(first+p)))
+			c.do("%s %d; %s =SUM(%s:%s)", cell(0, p), first+p, cell(items+1, p), cell(1, p), cell(items, p))
+			for i := 1; i <= items; i++ {
+				c.do("%s Line%d; %s %d", cell(i, 0), i, cell(i, p), 100+figures.IntN(900))
+			}
+			if seed%2 == 0 { // one figure never changes
+				c.do("%s 50", cell(1, p))
+			}
+		}
+		c.do("Out!A1 =Sheet1!%s", cell(items+1, periods))
+		return c
+	}
+	c := statement(2021)
+	switch further {
+	case "note":
+		c.do("%s Note; %s ok", cell(0, periods+1), cell(2, periods+1))
+	case "new item":
+		c.do("insert %s; %s Extra; %s 12", line(true, 3), cell(3, 0), cell(3, periods))
+	case "lost item":
+		c.do("delete %s", line(true, 3))
+	case "new line before":
+		c.do("insert %s; %s Note", line(false, 1), cell(0, 1))
+	case "rounding":
+		c.do("%s =ROUND(%s,2)", cell(items+1, periods), c.typed(cell(items+1, periods))[1:])
+	}
+	return statement(2020).Book, c.Book
 }
 
 func TestAYearRolledForwardBlamesNoFormula(t *testing.T) {
-	for seed := range uint64(16) {
-		older, newer := playYearEnd(t, seed)
-		changes, err := audit.Diff(t.Context(), older.Engine(), newer.Engine(), audit.DiffOptions{})
-		require.NoError(t, err)
-		require.NotEmpty(t, changes.Edits)
-		for _, e := range changes.Edits {
-			assert.Equal(t, "value", e.Kind, "seed %d: %s", seed, spell(e))
+	for _, further := range afterYearEnd {
+		for seed := range uint64(8) {
+			older, newer := playYearEnd(t, seed, seed >= 4, further.name)
+			count, want := kindsOfEdit(t, older, newer), map[string]int{further.listed: 1}
+			assert.Positive(t, count["value"])
+			delete(count, "value")
+			if delete(want, ""); further.name == "note" { // its line may as well have been inserted
+				delete(count, "insert")
+			}
+			assert.Equal(t, want, count, "%s, seed %d", further.name, seed)
 		}
 	}
 }

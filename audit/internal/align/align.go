@@ -151,9 +151,16 @@ func (v *version) profiles(wanted func(sheet int) bool) map[int]*profile {
 	return profiles
 }
 
+type cellHashes func(*sheet, *budget.Meter) iter.Seq2[grid.Pos, uint64]
+
 // match pairs the lines of an axis, and reports whether all are the same. If those across it are paired
 // already, a cell counts only on such a line, and only as like another on the same.
 func (s *sheetPair) match(meter *budget.Meter, axis int, across *lineMap) (same bool) {
+	return s.matchBy(meter, axis, across, (*sheet).hashes)
+}
+
+// matchBy is [sheetPair.match] with some other hashes of the cells.
+func (s *sheetPair) matchBy(meter *budget.Meter, axis int, across *lineMap, hashes cellHashes) (same bool) {
 	const lineBytes = 200 // with the matcher's own
 	defer meter.HoldOnly(meter.Held())
 	var lines [2][]profile
@@ -162,7 +169,7 @@ func (s *sheetPair) match(meter *budget.Meter, axis int, across *lineMap) (same 
 		count, end := [2]int{used.Bottom, used.Right}[axis], 0
 		meter.Hold(count * lineBytes)
 		profiles := make([]profile, count)
-		for at, h := range sheet.hashes(meter) {
+		for at, h := range hashes(sheet, meter) {
 			line, crossing := lineOf(at, axis), lineOf(at, 1-axis)
 			switch {
 			case across == nil:

@@ -1,7 +1,6 @@
 package align
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -27,35 +26,7 @@ func (a *Alignment) cheapest(s *sheetPair) *Alignment {
 	for tries := mostWork / (1 + a.cellsToCompare(s)); try(s.variants(a.byOld[s.old.index], &tries)); {
 		a.meter.Check()
 	}
-	return a.unrolled(a.byOld[s.old.index])
-}
-
-// unrolled returns the alignment with the columns of a sheet compared in place, if they are as many as before and that clears a formula
-// of blame. Figures that were copied to the period before look shifted, but no reference has followed them, however long the retyping is.
-func (a *Alignment) unrolled(s *sheetPair) *Alignment {
-	if shifts := s.lines[cols].shifts; len(shifts) == 0 || gained(shifts) != 0 || a.strayCount() == 0 {
-		return a
-	}
-	inPlace := &sheetPair{old: s.old, new: s.new, hints: s.hints}
-	inPlace.match(a.meter, rows, &inPlace.lines[cols])
-	other := a.compare(inPlace, refusedCost/2)
-	if other == nil {
-		return a
-	}
-	for _, m := range [...]lineMap{s.lines[rows], {}} {
-		other = cmp.Or(other.compare(inPlace.with(rows, m), 0), other)
-	}
-	if other.strayCount() < a.strayCount() {
-		return other
-	}
-	return a
-}
-
-func (a *Alignment) strayCount() (count int) {
-	for _, sc := range a.scripts {
-		count += sc.strays
-	}
-	return count
+	return a.unrolled(s, cols).unrolled(s, rows)
 }
 
 // readings yields the other ways in which lines may have been shifted, since a sort can look like other shifts, and constants can
@@ -74,9 +45,15 @@ func (s *sheetPair) readings(meter *budget.Meter) iter.Seq[*sheetPair] {
 			return
 		}
 		for axis := range s.lines {
+			if len(s.lines[axis].shifts) > 0 { // the plainest reading of one axis, whatever happened on the other
+				plain := s.with(axis, lineMap{})
+				if plain.match(meter, 1-axis, &plain.lines[axis]); !propose(plain) || !propose(s.with(axis, lineMap{})) {
+					return
+				}
+			}
 			for _, l := range s.lists(meter, axis) {
 				shifted := l.in.with(axis, matchLines(meter, l.old, l.new, s.hints[axis]))
-				if !shifted.regroup(meter, propose) {
+				if l.rekeyed == nil && !shifted.regroup(meter, propose) {
 					return
 				}
 				for _, gaps := range l.fewerGaps(&shifted.lines[axis], s.hints[axis]) {

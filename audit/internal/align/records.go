@@ -19,9 +19,14 @@ type list struct {
 	old, new []profile
 	// unlike has a deletion for each old line that the new version lacks, and then an insertion for each that is new.
 	unlike []shift
+	// doubtful has the pairs among those that may be one record with a new key, and may be two that have much in common.
+	doubtful []pair
+	// rekeyed has the old lines of such pairs, in a list that takes each for one record. They cost [sheetPair.typing].
+	rekeyed map[int]bool
 }
 
 // lists returns the band in which most lines are out of order, or else out of place, and the whole sheet if it seems to have shifts.
+// One that has doubtful pairs is returned in both ways.
 func (s *sheetPair) lists(meter *budget.Meter, axis int) (lists []*list) {
 	in := &sheetPair{old: s.old, new: s.new}
 	if s.lines[1-axis].unmoved == nil {
@@ -43,7 +48,36 @@ func (s *sheetPair) lists(meter *budget.Meter, axis int) (lists []*list) {
 	if (len(s.lines[axis].shifts) > 0 || s.hints[axis].lastDistance() != 0) && len(bands) > len(lists) {
 		lists = slices.Insert(lists, 0, in.newList(meter, axis, span{0, bands[len(bands)-1].to}))
 	}
+	for _, l := range lists {
+		if len(l.doubtful) > 0 {
+			lists = append(lists, l.withNewKeys(meter))
+		}
+	}
 	return slices.DeleteFunc(lists, func(l *list) bool { return len(l.unlike) > (len(l.old)+len(l.new))*3/4 }) // it was pasted over
+}
+
+// withNewKeys returns the list in which each doubtful pair is one record. With its sort, that costs just what deleting the one
+// line and inserting the other does, so references decide.
+func (l *list) withNewKeys(meter *budget.Meter) *list {
+	other := &list{axis: l.axis, band: l.band, in: new(*l.in), old: l.old, new: slices.Clone(l.new), rekeyed: map[int]bool{}}
+	known := map[shift]bool{}
+	for _, p := range l.doubtful {
+		gaps := [...]shift{{kind: Delete, old: span{p.old, p.old + 1}}, {kind: Insert, new: span{p.new, p.new + 1}}}
+		if known[gaps[1]] {
+			continue
+		}
+		other.new[p.new], other.rekeyed[p.old] = l.old[p.old], true
+		for _, gap := range gaps {
+			known[gap] = true
+			other.in.typing += l.in.costOf(meter, l.axis, new(l.in.editOf(l.axis, gap)))
+		}
+		other.in.typing -= (editCost + cellCost) * int(l.old[p.old].cells) / 2
+	}
+	if len(other.rekeyed) == 1 { // several need more to bear them out, as leavers and joiners are the likelier
+		other.in.typing -= sortCost
+	}
+	other.unlike = slices.DeleteFunc(slices.Clone(l.unlike), func(gap shift) bool { return known[gap] })
+	return other
 }
 
 func (s *sheetPair) newList(meter *budget.Meter, axis int, band span) *list {
@@ -121,13 +155,17 @@ func (l *list) identify(meter *budget.Meter) {
 			spare[l.old[i].hash] = 0
 			continue
 		}
-		if heir := l.heirOf(meter, i, sharing, spare); heir == none {
-			l.unlike = append(l.unlike, shift{kind: Delete, old: span{i, i + 1}})
-		} else {
+		heir, isSure := l.heirOf(meter, i, sharing, spare)
+		if isSure {
 			spare[l.new[heir].hash]++
 			l.new[heir] = l.old[i]
+			continue
+		}
+		if l.unlike = append(l.unlike, shift{kind: Delete, old: span{i, i + 1}}); heir != none {
+			l.doubtful = append(l.doubtful, pair{i, heir})
 		}
 	}
+	l.doubtful = slices.DeleteFunc(l.doubtful, func(p pair) bool { return spare[l.new[p.new].hash] >= 0 }) // a surer one took it
 	for j := range l.new {
 		if spare[l.new[j].hash] < 0 {
 			spare[l.new[j].hash]++
@@ -136,25 +174,30 @@ func (l *list) identify(meter *budget.Meter) {
 	}
 }
 
-// heirOf returns the new line that an old one became, or none.
-func (l *list) heirOf(meter *budget.Meter, old int, sharing map[uint64][]int, spare map[uint64]int) int {
+// heirOf returns the new line that an old one became, or may have, or none.
+func (l *list) heirOf(meter *budget.Meter, old int, sharing map[uint64][]int, spare map[uint64]int) (heir int, isSure bool) {
 	const mostTries = 4
+	heir = none
 	var tried []int
 	for _, cell := range l.constants(meter, 0, span{old, old + 1}) {
 		for _, j := range sharing[cell] {
 			if len(sharing[cell]) > mostSharing || spare[l.new[j].hash] >= 0 || len(tried) == mostTries || slices.Contains(tried, j) {
 				continue
 			}
-			if tried = append(tried, j); l.keptHalf(meter, old, j) {
-				return j
+			tried = append(tried, j)
+			if kept, isSure := l.keptHalf(meter, old, j); isSure {
+				return j, true
+			} else if kept && heir == none {
+				heir = j
 			}
 		}
 	}
-	return none
+	return heir, false
 }
 
-// keptHalf takes a line's first constant for its key. If that has changed, it needs more than half, for two records often share as much.
-func (l *list) keptHalf(meter *budget.Meter, old, line int) bool {
+// keptHalf takes a line's first constant for its key. If that has changed, and not alone, just half leaves a doubt,
+// for two records often share as much.
+func (l *list) keptHalf(meter *budget.Meter, old, line int) (kept, isSure bool) {
 	cells, keys := map[uint64]bool{}, [2]uint64{}
 	for side, line := range [...]int{old, line} {
 		for _, cell := range l.constants(meter, side, span{line, line + 1}) {
@@ -163,7 +206,7 @@ func (l *list) keptHalf(meter *budget.Meter, old, line int) bool {
 	}
 	was, is := int(l.old[old].cells), int(l.new[line].cells)
 	lead := 2*(was+is-len(cells)) - max(was, is)
-	return lead > 0 || lead == 0 && keys[0] == keys[1]
+	return lead >= 0, lead > 0 || lead == 0 && (keys[0] == keys[1] || max(was, is) == 2)
 }
 
 // hashOf is 0 for a blank line.

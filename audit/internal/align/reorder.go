@@ -24,6 +24,9 @@ func (l *list) reorder(gaps []shift) []*sheetPair {
 		p, isFilled := pair{olds[k], news[to]}, was[k] != 0 && is[to] != 0
 		switch {
 		case was[k] == is[to]:
+			if !inOrder && l.rekeyed[p.old] {
+				typed[p.old] = true
+			}
 			if isFilled {
 				order = append(order, to)
 			}
@@ -43,7 +46,7 @@ func (l *list) reorder(gaps []shift) []*sheetPair {
 	if overtyped == nil || slices.IsSorted(order) {
 		return readings
 	}
-	typed, cost := maps.Clone(typed), readings[0].typing
+	typed, cost := maps.Clone(typed), typingCost(cleared, entered)
 	for _, p := range overtyped { // a record gains nothing by taking over the cells of another
 		typed[p.old] = true
 		cost += shiftCost + cellCost*l.in.old.countFilled(rectOf(l.axis, span{p.old, p.old + 1}, l.band))
@@ -60,7 +63,7 @@ func (l *list) pairedAs(frame *lineMap, pairs []pair, typed map[int]bool, typing
 		to[pairs[k].old], moved[pairs[k].old] = pairs[k].new, !inOrder
 	}
 	s := l.in.with(l.axis, newLineMap(to, moved, len(frame.from), sortRule{mostMoves: mostCrossing, typed: typed}))
-	s.typing = typing
+	s.typing += typing
 	return s
 }
 
