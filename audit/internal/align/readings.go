@@ -45,11 +45,8 @@ func (s *sheetPair) readings(meter *budget.Meter) iter.Seq[*sheetPair] {
 			return
 		}
 		for axis := range s.lines {
-			if len(s.lines[axis].shifts) > 0 { // the plainest reading of one axis, whatever happened on the other
-				plain := s.with(axis, lineMap{})
-				if plain.match(meter, 1-axis, &plain.lines[axis]); !propose(plain) || !propose(s.with(axis, lineMap{})) {
-					return
-				}
+			if !s.keepInPlace(meter, axis, propose) {
+				return
 			}
 			for _, l := range s.lists(meter, axis) {
 				shifted := l.in.with(axis, matchLines(meter, l.old, l.new, s.hints[axis]))
@@ -64,6 +61,17 @@ func (s *sheetPair) readings(meter *budget.Meter) iter.Seq[*sheetPair] {
 			}
 		}
 	}
+}
+
+// keepInPlace yields the plainest readings of an axis, in which none of its lines has shifted, whatever happened on the other.
+// It reports whether to go on.
+func (s *sheetPair) keepInPlace(meter *budget.Meter, axis int, yield func(*sheetPair) bool) bool {
+	if len(s.lines[axis].shifts) == 0 {
+		return true
+	}
+	rematched := s.with(axis, lineMap{})
+	rematched.match(meter, 1-axis, &rematched.lines[axis])
+	return yield(rematched) && yield(s.with(axis, lineMap{}))
 }
 
 // with returns the sheets with the lines of an axis paired by a map.

@@ -73,7 +73,7 @@ func (l *list) withNewKeys(meter *budget.Meter) *list {
 		}
 		other.in.typing -= (editCost + cellCost) * int(l.old[p.old].cells) / 2
 	}
-	if len(other.rekeyed) == 1 { // several need more to bear them out, as leavers and joiners are the likelier
+	if len(l.unlike) == 2 { // where others have come or gone too, it takes more to tell these from a leaver and a joiner
 		other.in.typing -= sortCost
 	}
 	other.unlike = slices.DeleteFunc(slices.Clone(l.unlike), func(gap shift) bool { return known[gap] })
