@@ -59,10 +59,10 @@ def test_what_a_cell_cannot_hold_changes_nothing(book, contents):
 
 
 def test_a_list_runs_along_its_target(book):
-    book["A1:C1"] = [1, 2, 3]
+    book["A1:C1"] = [1, 2, ErrorValue("#N/A")]
     book["A2"] = (x for x in "ab")
     book["B2"] = [[4, 5], [6]]
-    assert book["A1:C3"] == [[1, 2, 3], ["a", 4, 5], ["b", 6, None]]
+    assert book["A1:C3"] == [[1, 2, ErrorValue("#N/A")], ["a", 4, 5], ["b", 6, None]]
 
 
 def test_a_range_of_one_cell_is_still_rows(sales):

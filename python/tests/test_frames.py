@@ -183,8 +183,10 @@ def test_rows_with_names_are_matched_by_them(book):
     )
     db = sqlite3.connect(":memory:")
     db.row_factory = sqlite3.Row
-    for rows in [frame.iloc[0]], frame.itertuples(), db.execute("SELECT 1 b, 5 a").fetchall():
+    for rows in [frame.iloc[0]], [*frame.itertuples()], [*db.execute("SELECT 1 b, 5 a")]:
         assert model.batch(rows) == [[4]]
+        with pytest.raises(TypeError, match="among rows"):
+            model.batch([*rows, (1, 2)])
     db.close()
     assert model.batch([pd.Series([5, 1])]) == [[4]]
     with pytest.raises(ValueError, match="different indexes"):

@@ -1,9 +1,13 @@
 import math
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import calc
 from calc import ErrorValue, Function
+
+NUM = ErrorValue("#NUM!")
 
 
 def margin(price, cost=1):
@@ -41,6 +45,24 @@ def test_error_values():
     for cell, formula in {"B1": "=PLAIN(A1)", "C1": "=SEES(A1)", "D1": "=GIVES()"}.items():
         book.set_formula(cell, formula)
     assert book["B1:D1"] == [[ErrorValue("#DIV/0!"), "#DIV/0!", ErrorValue("#N/A")]]
+
+
+@pytest.mark.parametrize(
+    ("result", "cells"),
+    [
+        (math.nan, NUM),
+        (pd.NA, NUM),
+        (np.float32("nan"), NUM),
+        ([1, math.nan], [[1], [NUM]]),
+        (np.array([[0.1, np.nan]], "f4"), [[0.1, NUM]]),
+        (pd.Series([1, None]), [[1], [NUM]]),
+        ([(1, None), ("a", math.nan)], [[1, None], ["a", NUM]]),
+    ],
+)
+def test_a_nan_is_an_error_and_not_zero(result, cells):
+    book = calc.new(functions={"F": Function(lambda: result, spills=True)})
+    book.set_formula("A1", "=F()")
+    assert book.get("A1#" if isinstance(cells, list) else "A1") == cells
 
 
 def test_an_exception_names_its_cell_and_leaves_the_book_usable():

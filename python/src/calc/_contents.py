@@ -7,25 +7,30 @@ from __future__ import annotations
 
 import dataclasses
 import math
-import sys
 from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from calc._table import BLANK, BOOL, DATE, DURATION, NUMBER, TEXT, Table
-from calc._values import EXACT, to_json
-
-_FAR_YEAR = 2038  # from which Arrow knows no summer time
-
-
-def is_a(value: object, module: str, name: str) -> bool:
-    """Say whether a value is of a library's class, without importing the library."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+from calc._columns import add_column, is_a
+from calc._table import Table
+from calc._values import ErrorValue, to_json
 
 
 def _is_collection(value: object) -> bool:
     is_text = isinstance(value, str | bytes | bytearray)
     return isinstance(value, Iterable) and not is_text and getattr(value, "ndim", None) != 0
+
+
+def with_nan_as_error(result: Any) -> Any:
+    """Return a function's result with #NUM! for each NaN or NA. A blank would count as 0."""
+    if not _is_collection(result):
+        is_missing = result is not None and contents_to_json(result) is None
+        return ErrorValue("#NUM!") if is_missing else result
+    is_array = is_a(result, "numpy", "ndarray") or _is_flat(result)
+    if is_array or (isinstance(result, Sequence | Iterator) and _record_of(result) is None):
+        rows = result.A if is_a(result, "numpy", "matrix") else result
+        if not hasattr(rows, "to_pylist"):  # Arrow's, whose items are no Python values
+            return [with_nan_as_error(item) for item in rows]
+    return result
 
 
 def contents_to_json(contents: Any) -> Any:
@@ -46,9 +51,13 @@ def _listed(data: Any) -> Any:
     return list(data) if isinstance(data, Iterator | ValuesView | KeysView) else data
 
 
+def _is_dataclass(item: Any) -> bool:
+    return dataclasses.is_dataclass(item) and not isinstance(item, ErrorValue)
+
+
 def _is_flat(data: Any) -> bool:
     if isinstance(data, Sequence):
-        return not any(_is_collection(item) or dataclasses.is_dataclass(item) for item in data)
+        return not any(_is_collection(item) or _is_dataclass(item) for item in data)
     is_arrow = is_a(data, "pyarrow", "Array") or is_a(data, "pyarrow", "ChunkedArray")
     return is_arrow or (len(getattr(data, "shape", ())) == 1 and not _fields_of(data))
 
@@ -59,7 +68,7 @@ def _fields_of(data: Any) -> Sequence[str] | None:
 
 def to_column(values: Any) -> Table:
     """Return a table of one column."""
-    return _of_columns(None, [values])
+    return _of_columns(None, [_sized(0, values)])
 
 
 def to_table(data: Any, wanted: Sequence[str] | None = None) -> Table:
@@ -91,8 +100,8 @@ def to_table(data: Any, wanted: Sequence[str] | None = None) -> Table:
 
 
 def _row_of(item: Any) -> Sequence[Any]:
-    if isinstance(item, Mapping | set | frozenset):
-        raise TypeError(f"a {type(item).__name__} cannot stand among rows")
+    if isinstance(item, set | frozenset) or _record_of(item) is not None:
+        raise TypeError(f"a {type(item).__name__} cannot stand among rows that go by position")
     return list(item) if _is_collection(item) else [item]
 
 
@@ -134,7 +143,8 @@ def _is_own_column(level: Any, frame: Any) -> bool:
 
 
 def _sized(name: object, column: Any) -> Any:
-    if not _is_collection(column) or isinstance(column, Mapping | set | frozenset):
+    is_table = len(getattr(column, "shape", ())) > 1
+    if not _is_collection(column) or is_table or isinstance(column, Mapping | set | frozenset):
         raise TypeError(f"column {name!r} is a {type(column).__name__}, and not a list of values")
     return _listed(column)
 
@@ -143,14 +153,13 @@ def _record_of(item: Any) -> Mapping[Any, Any] | None:
     """Return a row by the names of its fields, if it has any."""
     if isinstance(item, Mapping):
         return item
-    if dataclasses.is_dataclass(item):
+    if _is_dataclass(item):
         return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
-    if is_a(item, "pandas", "Series") and item.index.dtype.kind in "iu":  # mere positions
-        return None
-    # Named tuples and SQLAlchemy's rows, Spark's, and those of pandas and sqlite3.
-    names = getattr(type(item), "keys", None) and item.keys()
-    for attribute in ("_fields", "__fields__") if isinstance(item, Sequence) else ():
-        names = getattr(item, attribute, names)
+    if is_a(item, "pandas", "Series") and list(item.index) == list(range(len(item))):
+        return None  # for those are mere positions
+    names = item.keys() if hasattr(type(item), "keys") else None  # pandas and sqlite3
+    if isinstance(item, Sequence):  # named tuples and SQLAlchemy; Spark
+        names = getattr(item, "_fields", None) or getattr(item, "__fields__", names)
     if names is None:
         return None
     if len(record := dict(zip(names, item, strict=True))) < len(item):
@@ -171,93 +180,5 @@ def _columns_of_records(items: Sequence[Any]) -> list[tuple[Any, Any]]:
 def _of_columns(names: list[str] | None, columns: list[Any], rows: int = 0) -> Table:
     table = Table(len(columns[0]) if columns else rows, names)
     for column in columns:
-        _add(table, column)
+        add_column(table, column)
     return table
-
-
-def _add(table: Table, column: Any) -> None:
-    if is_a(getattr(column, "dtype", None), "numpy", "dtype"):
-        _add_numpy(table, column if is_a(column, "numpy", "ndarray") else column.to_numpy())
-    elif is_a(column, "pyarrow", "ChunkedArray") or is_a(column, "pyarrow", "Array"):
-        _add_arrow(table, column)
-    elif is_a(column, "polars", "Series"):
-        _add_arrow(table, column.to_arrow())
-    elif (converted := _from_pandas(column)) is not None:
-        _add_arrow(table, converted)
-    else:
-        table.add_values(column)
-
-
-def _from_pandas(column: Any) -> Any:
-    """Return a column of one of pandas' own types in Arrow, if its values keep their meaning."""
-    pa = sys.modules.get("pyarrow")
-    if not pa or not (is_a(column, "pandas", "Series") or is_a(column, "pandas", "Index")):
-        return None
-    try:
-        converted = pa.array(column)
-    except (pa.ArrowException, TypeError):  # mixed values, such as categories may be
-        return None
-    kind = converted.type.value_type if pa.types.is_dictionary(converted.type) else converted.type
-    return None if isinstance(kind, pa.BaseExtensionType) else converted
-
-
-def _add_numpy(table: Table, column: Any) -> None:
-    import numpy as np
-
-    values, missing, kind = np.ma.getdata(column), np.ma.getmaskarray(column), column.dtype.kind
-    is_vast = kind in "iu" and ((values > EXACT) | (values < -EXACT)).any()
-    if kind not in "fiubMm" or values.ndim != 1 or is_vast:
-        table.add_values(None if absent else x for x, absent in zip(values, missing, strict=True))
-        return
-    if kind == "M":
-        values = values.astype("M8[us]")
-        values = (values - np.datetime64(0, "us")) / np.timedelta64(1, "ms")
-    elif kind == "m":
-        values = values / np.timedelta64(1, "s")
-    elif kind == "f" and values.dtype != np.float64:  # 0.1 is meant, and not 0.10000000149
-        values = values.astype(str)
-    numbers = np.ascontiguousarray(values, "<f8")
-    kinds = np.full(len(numbers), {"b": BOOL, "M": DATE, "m": DURATION}.get(kind, NUMBER), "u1")
-    kinds[missing | np.isnan(numbers)] = BLANK
-    table.add(numbers, kinds)
-
-
-def _add_arrow(table: Table, column: Any) -> None:
-    import numpy as np
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    types = pa.types
-    if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
-    if types.is_dictionary(column.type):
-        _add_arrow(table, _without_views(column.dictionary).take(column.indices))
-        return
-    if isinstance(column.type, pa.BaseExtensionType):  # whose storage is not what it means
-        raise TypeError(f"a cell cannot hold Arrow's {column.type}")
-    column = _without_views(column)
-    if types.is_timestamp(column.type) and column.type.tz:
-        if column.type.tz[0] not in "+-" and (pc.max(pc.year(column)).as_py() or 0) >= _FAR_YEAR:
-            zone, times = ZoneInfo(column.type.tz), column.cast(pa.timestamp("us", "UTC"), False)
-            table.add_values(time and time.astimezone(zone) for time in times.to_pylist())
-            return
-        column = pc.local_timestamp(column)
-    missing = column.is_null().to_numpy(zero_copy_only=False)
-    if types.is_string(column.type) or types.is_large_string(column.type):
-        encoded = column.dictionary_encode()
-        indexes = encoded.indices.fill_null(0).to_numpy().astype("<f8")
-        table.add(indexes + len(table.texts), np.where(missing, BLANK, TEXT).astype("u1"))
-        table.texts.extend(encoded.dictionary.to_pylist())
-    elif types.is_primitive(column.type) and not types.is_time(column.type):
-        if types.is_integer(column.type) or types.is_boolean(column.type):  # which have no NaN
-            column = column.fill_null(pa.scalar(0).cast(column.type))
-        _add_numpy(table, np.ma.array(column.to_numpy(zero_copy_only=False), mask=missing))
-    else:
-        table.add_values(column.to_pylist())
-
-
-def _without_views(column: Any) -> Any:
-    """Polars has its text as views, for which Arrow has few functions."""
-    import pyarrow as pa
-
-    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column

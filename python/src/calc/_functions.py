@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from itertools import chain
 from typing import Any, TypeAlias
 
-from calc._contents import contents_to_json
+from calc._contents import contents_to_json, with_nan_as_error
 from calc._records import Rows
 from calc._values import ErrorValue, Value, to_json
 
@@ -21,7 +21,7 @@ class Function:
 
     Attributes:
         call: It gets a value for each cell and a list of rows for each range; dates are numbers.
-            It returns anything that a cell or a range can be set to.
+            It returns anything that a cell or a range can be set to, but a NaN is #NUM!.
         rows: The positions, from 0, of the arguments that are rows even if they have only one
             cell, as a table's column may. Otherwise such a range is that cell's value.
         volatile: It runs in every recalculation, and not only when its arguments change.
@@ -62,7 +62,7 @@ def answer_of(function: Function, args: list[Value | Rows]) -> Any:
         for cell in chain.from_iterable(rows):
             if isinstance(cell, ErrorValue):
                 return to_json(cell)
-    return contents_to_json(function.call(*args))
+    return contents_to_json(with_nan_as_error(function.call(*args)))
 
 
 _Given: TypeAlias = Callable[..., Any] | Function

@@ -7,7 +7,8 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from calc._contents import is_a, to_column, to_table
+from calc._columns import is_a
+from calc._contents import to_column, to_table
 from calc._errors import cell_error
 from calc._frames import Errors, check_choice, to_arrays, to_frame
 from calc._options import time_to_json

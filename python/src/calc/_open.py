@@ -8,7 +8,7 @@ import os
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from calc._book import Book
-from calc._contents import is_a
+from calc._columns import is_a
 from calc._errors import cell_error
 from calc._options import Options, StrPath, locate, settings_of
 from calc._process import with_process

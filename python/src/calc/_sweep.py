@@ -106,9 +106,9 @@ def axis_of(name: str, values: AxisValues) -> dict[str, Any]:
     """Return an input and its values as the protocol has them."""
     if isinstance(values, str):
         return {"input": name, "text": values}
-    if not isinstance(values, Iterable):
+    if not isinstance(values, Iterable) or isinstance(values, Mapping):
         raise TypeError(f"{name}: give a list of values, or text such as '40:80:5'")
-    if not (column := to_column(values if hasattr(values, "dtype") else list(values))).rows:
+    if not (column := to_column(values if hasattr(values, "shape") else list(values))).rows:
         raise ValueError(f"{name}: an axis needs a value")
     return {"input": name, "values": column}
 

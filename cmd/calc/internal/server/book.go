@@ -153,7 +153,7 @@ func (b *book) moment(asked moment) moment {
 
 // at returns a clone that is as if it had been opened at a moment, and calculated once. So it gives the
 // same random numbers in any process that has the same contents, whatever was done to the book before.
-// Work on it needs [book.pin].
+// To run scenarios on it, see [book.pin].
 func (b *book) at(ctx context.Context, m moment) (*book, error) {
 	told, err := b.Diagnostics(ctx) // which calculates b, so that no clone has to
 	if err != nil {

@@ -62,6 +62,8 @@ func Decode(text []byte, into any) error {
 		return fmt.Errorf("%s cannot be the %s that was given", e.Field[strings.LastIndexByte(e.Field, '.')+1:], e.Value)
 	} else if errors.Is(err, io.EOF) { // which is not that of the stream
 		return io.ErrUnexpectedEOF
+	} else if err == nil && decoder.More() {
+		return errors.New("more follows its JSON")
 	}
 	return err
 }

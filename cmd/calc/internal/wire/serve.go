@@ -86,10 +86,12 @@ func (c *conn) read(ctx context.Context) {
 				go c.read(ctx)
 			}
 		}
-		if c.reader.Store(call); !c.isWatched.Swap(true) { // a timer for each call would wake a thread too
+		c.reader.Store(call)
+		if !c.isWatched.Swap(true) { // a timer for each call would wake a thread too
 			time.AfterFunc(patience, c.watch)
 		}
-		if c.answer(own, call); !c.reader.CompareAndSwap(call, nil) {
+		c.answer(own, call)
+		if !c.reader.CompareAndSwap(call, nil) { // another goroutine reads by now
 			return
 		}
 	}
