@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import calc
@@ -55,7 +56,10 @@ def test_error_values():
         (np.float32("nan"), NUM),
         ([1, math.nan], [[1], [NUM]]),
         (np.array([[0.1, np.nan]], "f4"), [[0.1, NUM]]),
-        (pd.Series([1, None]), [[1], [NUM]]),
+        (pd.Series([0.1, None], dtype="f4"), [[0.1], [NUM]]),
+        (pa.array([1, math.nan]), [[1], [NUM]]),
+        ({"a": 1, "b": math.nan}.values(), [[1], [NUM]]),
+        (np.ma.array([1, 2], mask=[False, True]), [[1], [None]]),
         ([(1, None), ("a", math.nan)], [[1, None], ["a", NUM]]),
     ],
 )

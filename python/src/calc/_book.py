@@ -272,7 +272,10 @@ class Book(Remote):
         return report
 
     def save(self, destination: StrPath | IO[bytes]) -> None:
-        """Write the workbook with its results. A failure leaves any file at a path as it was."""
+        """Write the workbook with its results. A failure leaves any file at a path as it was.
+
+        An open file is written from where it stands, so rewind and truncate one that was read.
+        """
         if isinstance(destination, str | os.PathLike):
             self._call("save", {"path": absolute(destination)})
         else:

@@ -20,19 +20,6 @@ def _is_collection(value: object) -> bool:
     return isinstance(value, Iterable) and not is_text and getattr(value, "ndim", None) != 0
 
 
-def with_nan_as_error(result: Any) -> Any:
-    """Return a function's result with #NUM! for each NaN or NA. A blank would count as 0."""
-    if not _is_collection(result):
-        is_missing = result is not None and contents_to_json(result) is None
-        return ErrorValue("#NUM!") if is_missing else result
-    is_array = is_a(result, "numpy", "ndarray") or _is_flat(result)
-    if is_array or (isinstance(result, Sequence | Iterator) and _record_of(result) is None):
-        rows = result.A if is_a(result, "numpy", "matrix") else result
-        if not hasattr(rows, "to_pylist"):  # Arrow's, whose items are no Python values
-            return [with_nan_as_error(item) for item in rows]
-    return result
-
-
 def contents_to_json(contents: Any) -> Any:
     """Return what a cell or a range is set to: a value, a list of them, or rows."""
     if type(contents) is float and math.isfinite(contents):  # by far the commonest

@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from itertools import chain
 from typing import Any, TypeAlias
 
-from calc._contents import contents_to_json, with_nan_as_error
+from calc._contents import contents_to_json
 from calc._records import Rows
 from calc._values import ErrorValue, Value, to_json
 
@@ -62,7 +62,14 @@ def answer_of(function: Function, args: list[Value | Rows]) -> Any:
         for cell in chain.from_iterable(rows):
             if isinstance(cell, ErrorValue):
                 return to_json(cell)
-    return contents_to_json(with_nan_as_error(function.call(*args)))
+    result = function.call(*args)
+    # A NaN that is set clears its cell, but as a result that would count as 0.
+    match answer := contents_to_json(result):
+        case None if result is not None:
+            return to_json(ErrorValue("#NUM!"))
+        case {"list": table} | {"table": table}:
+            table.keep_nans()
+    return answer
 
 
 _Given: TypeAlias = Callable[..., Any] | Function

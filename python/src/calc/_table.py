@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import datetime as dt
+import math
 import re
+import struct
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -86,7 +88,7 @@ class Table:
                 case str():
                     kind, number = TEXT, indexes.setdefault(cell, first + len(indexes))
                 case None:
-                    kind, number = BLANK, 0
+                    kind, number = BLANK, 0 if value is None else math.nan
                 case bool():
                     kind, number = BOOL, cell
                 case dt.datetime():
@@ -103,6 +105,15 @@ class Table:
     def _next_column(self) -> str:
         index = len(self.kinds)
         return f"column {self.names[index]!r}" if self.names else f"column {index}"
+
+    def keep_nans(self) -> None:
+        """Make each blank that was a NaN a number again, which calc takes for #NUM!."""
+        for index, found in enumerate(self.kinds):
+            kinds, numbers = bytearray(found), self.numbers[index]
+            for blank in re.finditer(bytes([BLANK]), found):
+                if math.isnan(struct.unpack_from("<d", numbers, blank.start() * _NUMBER_BYTES)[0]):
+                    kinds[blank.start()] = NUMBER
+            self.kinds[index] = memoryview(kinds)
 
     def check_no_errors(self) -> None:
         """Raise `CellError` for the first error value, in a table that has names."""
