@@ -5,6 +5,7 @@ import sqlite3
 from decimal import Decimal
 
 import openpyxl
+import PIL.Image
 import pytest
 
 import calc
@@ -196,6 +197,16 @@ def test_recalc_takes_an_openpyxl_workbook(tmp_path):
     with pytest.raises(calc.CellError, match="Sheet!C1"):
         calc.recalc(workbook, tmp_path / "out.xlsx", fail_on_error=True)
     assert (tmp_path / "out.xlsx").exists()
+
+
+def test_an_openpyxl_workbook_keeps_its_pictures():
+    PIL.Image.new("RGB", (2, 2)).save(logo := io.BytesIO(), "png")
+    workbook = openpyxl.Workbook()
+    workbook.active.add_image(openpyxl.drawing.image.Image(logo), "B2")
+    for _ in range(2):
+        assert len(calc.open(workbook).to_openpyxl().active._images) == 1
+    workbook.save(file := io.BytesIO())
+    assert len(openpyxl.load_workbook(file).active._images) == 1
 
 
 def test_a_buffer_is_read_and_replaced_whole(quote):

@@ -189,5 +189,7 @@ def test_rows_with_names_are_matched_by_them(book):
             model.batch([*rows, (1, 2)])
     db.close()
     assert model.batch([pd.Series([5, 1])]) == [[4]]
+    with pytest.raises(TypeError, match="no row"):
+        book.bind("A1", [frame, frame])
     with pytest.raises(ValueError, match="different indexes"):
         model.batch({"a": pd.Series([1, 2], ["x", "y"]), "b": pd.Series([1, 2], ["y", "x"])})

@@ -59,7 +59,9 @@ def test_error_values():
         (pd.Series([0.1, None], dtype="f4"), [[0.1], [NUM]]),
         (pa.array([1, math.nan]), [[1], [NUM]]),
         ({"a": 1, "b": math.nan}.values(), [[1], [NUM]]),
-        (np.ma.array([1, 2], mask=[False, True]), [[1], [None]]),
+        (np.ma.array([1, 2], mask=[False, True]), [[1], [NUM]]),
+        (pd.Series([1, None], dtype="Int64"), [[1], [NUM]]),
+        (pa.array(["a", None]), [["a"], [NUM]]),
         ([(1, None), ("a", math.nan)], [[1, None], ["a", NUM]]),
     ],
 )

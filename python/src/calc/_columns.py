@@ -50,7 +50,7 @@ def _add_numpy(table: Table, column: Any) -> None:
     values, missing, kind = np.ma.getdata(column), np.ma.getmaskarray(column), column.dtype.kind
     is_vast = kind in "iu" and ((values > EXACT) | (values < -EXACT)).any()
     if kind not in "fiubMm" or values.ndim != 1 or is_vast:
-        table.add_values(None if absent else x for x, absent in zip(values, missing, strict=True))
+        table.add_values(np.nan if absent else x for x, absent in zip(values, missing, strict=True))
         return
     if kind == "M":
         values = values.astype("M8[us]")
@@ -61,7 +61,9 @@ def _add_numpy(table: Table, column: Any) -> None:
         values = values.astype(str)
     numbers = np.ascontiguousarray(values, "<f8")
     kinds = np.full(len(numbers), {"b": BOOL, "M": DATE, "m": DURATION}.get(kind, NUMBER), "u1")
-    kinds[missing | np.isnan(numbers)] = BLANK
+    if missing.any():
+        numbers = np.where(missing, np.nan, numbers)  # see Table.keep_nans
+    kinds[np.isnan(numbers)] = BLANK
     table.add(numbers, kinds)
 
 
@@ -88,7 +90,7 @@ def _add_arrow(table: Table, column: Any) -> None:
     missing = column.is_null().to_numpy(zero_copy_only=False)
     if types.is_string(column.type) or types.is_large_string(column.type):
         encoded = column.dictionary_encode()
-        indexes = encoded.indices.fill_null(0).to_numpy().astype("<f8")
+        indexes = encoded.indices.to_numpy(zero_copy_only=False).astype("<f8")  # null is NaN
         table.add(indexes + len(table.texts), np.where(missing, BLANK, TEXT).astype("u1"))
         table.texts.extend(encoded.dictionary.to_pylist())
     elif types.is_primitive(column.type) and not types.is_time(column.type):

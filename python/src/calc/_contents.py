@@ -140,6 +140,8 @@ def _record_of(item: Any) -> Mapping[Any, Any] | None:
     """Return a row by the names of its fields, if it has any."""
     if isinstance(item, Mapping):
         return item
+    if len(getattr(item, "shape", ())) > 1:
+        raise TypeError(f"a {type(item).__name__} is a table, and no row; join tables into one")
     if _is_dataclass(item):
         return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
     if is_a(item, "pandas", "Series") and list(item.index) == list(range(len(item))):

@@ -29,12 +29,32 @@ def open(source: Source, **options: Unpack[Options]) -> Book:
     """
     file: Any = source
     if is_a(file, "openpyxl", "Workbook"):
-        file.save(saved := io.BytesIO())
-        file = saved.getvalue()
+        file = _bytes_of(file)
     with contextlib.suppress(AttributeError, OSError):  # it is no file, or a stream
         file.seek(0)  # for it may just have been written
     title = os.fspath(file) if isinstance(file, str | os.PathLike) else "in memory"
     return _load(locate(file), options, title)
+
+
+def _bytes_of(workbook: Any) -> bytes:
+    """Save an openpyxl workbook, so that its owner can too. Saving closes each picture's stream."""
+    pictures = [
+        (image, image._data())
+        for sheet in workbook.worksheets
+        for image in getattr(sheet, "_images", ())
+        if not isinstance(image.ref, str | os.PathLike)
+    ]
+
+    def reopen() -> None:
+        for image, data in pictures:
+            image.ref = io.BytesIO(data)
+
+    reopen()
+    try:
+        workbook.save(saved := io.BytesIO())
+    finally:
+        reopen()
+    return saved.getvalue()
 
 
 def new(**options: Unpack[Options]) -> Book:

@@ -25,7 +25,10 @@ _MILLISECOND = dt.timedelta(milliseconds=1)
 
 @dataclass
 class Table:
-    """Columns, each a buffer of float64 numbers and one of kinds. Text is an index into `texts`."""
+    """Columns, each a buffer of float64 numbers and one of kinds. Text is an index into `texts`.
+
+    A blank that is to be sent has the number 0 if it was None, and NaN if it was otherwise missing.
+    """
 
     rows: int
     names: list[str] | None = None
@@ -107,7 +110,7 @@ class Table:
         return f"column {self.names[index]!r}" if self.names else f"column {index}"
 
     def keep_nans(self) -> None:
-        """Make each blank that was a NaN a number again, which calc takes for #NUM!."""
+        """Make each blank that has a NaN a number, which calc takes for #NUM!."""
         for index, found in enumerate(self.kinds):
             kinds, numbers = bytearray(found), self.numbers[index]
             for blank in re.finditer(bytes([BLANK]), found):
