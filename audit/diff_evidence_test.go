@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/calc/calc"
 )
 
 // rankAsText ranks the names of a clerk's items as Excel would, with the blanks last.
@@ -109,4 +111,33 @@ func TestOneFormulaVouchesForTwoSheets(t *testing.T) {
 	}
 	changes := diffOf(t, strings.Join(start, "; ")+"; A1 =SUM(Jan!B1:B99,Feb!B1:B99)", strings.Join(edits, "; "), "A1")
 	assert.Equal(t, "24>42 | +9 value Jan!A2:B2 | +9 value Feb!A2:B2", spellParts(changes.Why))
+}
+
+func TestANameVouchesForARolledYear(t *testing.T) {
+	const start = "A1 Item; B1 2023; C1 2024; A2 Cash; B2 100; C2 140; A3 Plant; B3 80; C3 110; A4 Stock; B4 60; C4 55; " +
+		"A5 Total; B5:C5 =SUM(B2:B4); define Assets Sheet1!$C$5; add Out; Out!A1 =Assets"
+	changes := diffOf(t, start, "B1 2024; B2 140; B3 110; B4 55; C1 2025; C2 160; C3 100; C4 70", "Out!A1")
+	assert.Equal(t, "305>330 | +20 value C2 | +15 value C4 | -10 value C3", spellParts(changes.Why))
+}
+
+func TestANewEntryAtTheEdgeOfASortIsTangledWithIt(t *testing.T) {
+	ledger := func(days ...int) *calc.Book {
+		script := fmt.Sprintf("A1 Day; C1 1000; C2:C%d =C1+B2; add Out; Out!A1 =Sheet1!C%[1]d", len(days)+1)
+		for i, day := range days { // day 87 is the entry of day 70, corrected
+			entry := day
+			if day == 87 {
+				entry = 70
+			}
+			script += fmt.Sprintf("; A%d %d; B%[1]d %[3]d; D%[1]d P%[3]d", i+2, day, entry+1000)
+		}
+		return edit(t, newBook(t, nil), script)
+	}
+	for want, days := range map[string][]int{
+		"1035": {10, 20, 30, 35, 40, 50, 60, 80, 87, 90, 100, 110, 120},
+		"1105": {10, 20, 30, 40, 50, 60, 80, 87, 90, 100, 105, 110, 120},
+	} {
+		older := ledger(10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120)
+		_, parts := explain(t, older, ledger(days...), "Out!A1")
+		assert.Equal(t, map[string]string{"several": want}, parts)
+	}
 }

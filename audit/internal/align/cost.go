@@ -35,10 +35,15 @@ type script struct {
 	edits   []Edit
 	results int // see [Alignment.Results]
 	cost    int
-	strays  int // the edits of formulas that no shift called for
+	strays  int // the edits of formulas, names and tables that no shift called for
 }
 
-func (sc *script) add(e Edit, cost int) { sc.edits, sc.cost = append(sc.edits, e), sc.cost+cost }
+func (sc *script) add(e Edit, cost int) {
+	sc.edits, sc.cost = append(sc.edits, e), sc.cost+cost
+	if (e.Kind == Name || e.Kind == Table) && cost >= strayCost {
+		sc.strays++
+	}
+}
 
 // compare returns an alignment with one pair of sheets read in another way, or nil unless that costs less, with some allowance.
 // Only the sheets that read it are compared again.

@@ -39,8 +39,9 @@ type Edit struct {
 	OldName, NewName *model.Name
 	OldLink, NewLink *model.Link
 
-	followed string // the formula of OldName, as the other edits would have left it
-	tangled  bool   // it can only be made together with the moves
+	defined  *contents // the formula of OldName, read in its old scope
+	followed string    // the same, as the other edits would have left it
+	tangled  bool      // it can only be made together with the moves
 }
 
 var nowhere = model.Area{Sheet: none}
@@ -141,7 +142,7 @@ func (a *Alignment) compareNames(sc *script) {
 		}
 		if wentWithSheet := name.Scope != model.Global && scope == none; !wentWithSheet && !isOwn(&name) {
 			name.Scope, e.tangled = scope, a.isTangled(nil, older)
-			e.followed = a.respell(nil, older, grid.Pos{}).Text
+			e.defined, e.followed = older, a.respell(nil, older, grid.Pos{}).Text
 			sc.add(e, a.rewriteCost(nil, older, newer))
 		}
 	}

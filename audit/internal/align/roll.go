@@ -46,7 +46,7 @@ func (a *Alignment) unrolled(first *sheetPair, axis int) *Alignment {
 	return a
 }
 
-// A blame counts edits of formulas.
+// A blame counts edits of what holds references: formulas, names and tables.
 type blame struct {
 	strays int // that no shift called for
 	// unfollowed have a reference that did not follow the lines of one axis. If that is to a single line, they are also counted as single.
@@ -54,27 +54,39 @@ type blame struct {
 }
 
 func (a *Alignment) blame(s *sheetPair, axis int) (b blame) {
+	count := func(home *sheetPair, older, newer *contents) {
+		if !older.hasShapeOf(newer) || home == s && lineOf(older.at, axis) != lineOf(newer.at, axis) { // it may have been filled again
+			return
+		}
+		unfollowed, single := 0, 0
+		for i := range older.refs {
+			was := older.ref(i)
+			if a.pairOf(was) == s && a.strays(home, older, newer, i) &&
+				a.follow(was, home, older.at, newer.at).lines[axis] != newer.ref(i).lines[axis] {
+				if unfollowed = 1; was.lines[axis].len() == 1 {
+					single = 1
+				}
+			}
+		}
+		b.unfollowed, b.single = b.unfollowed+unfollowed, b.single+single
+	}
+	b.strays = a.shared.strays
+	for _, e := range a.shared.edits {
+		switch {
+		case e.defined != nil && e.NewName != nil:
+			count(nil, e.defined, a.new.definition(e.NewName))
+		case e.Kind == Table && e.Old.Sheet == s.old.index && e.New.Sheet == s.new.index &&
+			!s.lines[axis].holds(spanOf(e.Old.Rect, axis), spanOf(e.New.Rect, axis)):
+			b.unfollowed++
+		}
+	}
 	for home := range a.pairs() {
 		sc := &a.scripts[home.old.index]
 		b.strays += sc.strays
 		for _, e := range sc.edits {
-			if e.Kind != Formula {
-				continue
+			if e.Kind == Formula {
+				count(home, new(home.old.at(e.Old.First())), new(home.new.at(e.New.First())))
 			}
-			older, newer, unfollowed, single := home.old.at(e.Old.First()), home.new.at(e.New.First()), 0, 0
-			if !older.hasShapeOf(&newer) || home == s && lineOf(older.at, axis) != lineOf(newer.at, axis) { // it may have been filled again
-				continue
-			}
-			for i := range older.refs {
-				was := older.ref(i)
-				if a.pairOf(was) == s && a.strays(home, &older, &newer, i) &&
-					a.follow(was, home, older.at, newer.at).lines[axis] != newer.ref(i).lines[axis] {
-					if unfollowed = 1; was.lines[axis].len() == 1 {
-						single = 1
-					}
-				}
-			}
-			b.unfollowed, b.single = b.unfollowed+unfollowed, b.single+single
 		}
 	}
 	return b

@@ -18,14 +18,17 @@ func (a *Alignment) isTangled(home *sheetPair, older *contents) bool {
 			isBeside := m.sortOf(own.from) != s.sortAt(axis, older.at)
 			switch {
 			case s == home && lines == own && r.fixed[axis] == [2]bool{}: // its own line, either way
-			case s == home && !isBeside && m.isShuffled(own) && r.fixed[axis] != [2]bool{true, true}, // a sort would shift it
-				m.isShuffled(lines) && m.movesWithin(lines) == 0 && !m.sortOf(lines.from).isBeside(r.lines[1-axis]): // a cut would rewrite it
+			case s == home && !isBeside && m.isReordered(own) && r.fixed[axis] != [2]bool{true, true}, // a sort would shift it
+				m.isReordered(lines) && m.movesWithin(lines) == 0 && !m.sortOf(lines.from).isBeside(r.lines[1-axis]): // a cut would rewrite it
 				return true
 			}
 		}
 	}
 	return false
 }
+
+// isReordered is [lineMap.isShuffled] with the whole of each sort, which reaches beyond its shuffles to a new line at its edge.
+func (m *lineMap) isReordered(s span) bool { return m.isShuffled(s) || m.isSorted(s) }
 
 // A source is a line that a formula reads singly, or else, with no axis and no line, a sheet that it reads.
 type source struct{ sheet, axis, line int }
