@@ -209,6 +209,25 @@ def test_an_openpyxl_workbook_keeps_its_pictures():
     assert len(openpyxl.load_workbook(file).active._images) == 1
 
 
+def test_an_openpyxl_workbook_can_be_edited_and_saved_afterwards(quote_path):
+    workbook = openpyxl.load_workbook(quote_path, keep_vba=True)
+    sheet = workbook.create_sheet("New")
+    sheet.append(["a", "b"])
+    sheet.append([1, 7])
+    sheet["A1"].comment = openpyxl.comments.Comment("checked", "me")
+    sheet.add_table(table := openpyxl.worksheet.table.Table(displayName="Wide", ref="A1:A2"))
+    assert calc.open(workbook)["Wide"] == [[1]]
+    table.ref = "A1:B2"
+    workbook.save(file := io.BytesIO())
+    assert calc.open(file)["Wide[b]"] == [[7]]
+
+
+def test_a_write_only_workbook_opens():
+    workbook = openpyxl.Workbook(write_only=True)
+    workbook.create_sheet().append([2, "=A1*3"])
+    assert calc.open(workbook)["B1"] == 6
+
+
 def test_a_buffer_is_read_and_replaced_whole(quote):
     quote.save(file := io.BytesIO())
     size = file.tell()

@@ -1,5 +1,6 @@
 import datetime as dt
 import sqlite3
+from collections import namedtuple
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -189,6 +190,7 @@ def test_rows_with_names_are_matched_by_them(book):
             model.batch([*rows, (1, 2)])
     db.close()
     assert model.batch([pd.Series([5, 1])]) == [[4]]
+    assert model.batch([namedtuple("Part", "shape keys b a")("round", 2, 1, 5)]) == [[4]]
     with pytest.raises(TypeError, match="no row"):
         book.bind("A1", [frame, frame])
     with pytest.raises(ValueError, match="different indexes"):

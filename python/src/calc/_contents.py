@@ -140,15 +140,17 @@ def _record_of(item: Any) -> Mapping[Any, Any] | None:
     """Return a row by the names of its fields, if it has any."""
     if isinstance(item, Mapping):
         return item
-    if len(getattr(item, "shape", ())) > 1:
+    if hasattr(type(item), "__array__") and len(getattr(item, "shape", ())) > 1:
         raise TypeError(f"a {type(item).__name__} is a table, and no row; join tables into one")
     if _is_dataclass(item):
         return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
     if is_a(item, "pandas", "Series") and list(item.index) == list(range(len(item))):
         return None  # for those are mere positions
-    names = item.keys() if hasattr(type(item), "keys") else None  # pandas and sqlite3
+    names = None
     if isinstance(item, Sequence):  # named tuples and SQLAlchemy; Spark
-        names = getattr(item, "_fields", None) or getattr(item, "__fields__", names)
+        names = getattr(item, "_fields", None) or getattr(item, "__fields__", None)
+    if names is None and hasattr(type(item), "keys"):  # pandas and sqlite3
+        names = item.keys()
     if names is None:
         return None
     if len(record := dict(zip(names, item, strict=True))) < len(item):

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from calc._book import Book
 from calc._columns import is_a
 from calc._errors import cell_error
+from calc._openpyxl import bytes_of
 from calc._options import Options, StrPath, locate, settings_of
 from calc._process import with_process
 from calc._records import Record, Records, record_of
@@ -29,32 +29,11 @@ def open(source: Source, **options: Unpack[Options]) -> Book:
     """
     file: Any = source
     if is_a(file, "openpyxl", "Workbook"):
-        file = _bytes_of(file)
+        file = bytes_of(file)
     with contextlib.suppress(AttributeError, OSError):  # it is no file, or a stream
         file.seek(0)  # for it may just have been written
     title = os.fspath(file) if isinstance(file, str | os.PathLike) else "in memory"
     return _load(locate(file), options, title)
-
-
-def _bytes_of(workbook: Any) -> bytes:
-    """Save an openpyxl workbook, so that its owner can too. Saving closes each picture's stream."""
-    pictures = [
-        (image, image._data())
-        for sheet in workbook.worksheets
-        for image in getattr(sheet, "_images", ())
-        if not isinstance(image.ref, str | os.PathLike)
-    ]
-
-    def reopen() -> None:
-        for image, data in pictures:
-            image.ref = io.BytesIO(data)
-
-    reopen()
-    try:
-        workbook.save(saved := io.BytesIO())
-    finally:
-        reopen()
-    return saved.getvalue()
 
 
 def new(**options: Unpack[Options]) -> Book:
