@@ -13,6 +13,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import openpyxl
 import pytest
 
 import calc
@@ -48,6 +49,13 @@ def test_threads_get_their_own_answers(quote):
     rates = [i / 1000 for i in range(400)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, rates)) == [(model(rate),) * 2 for rate in rates]
+
+
+def test_threads_may_open_one_openpyxl_workbook(solar_path):
+    workbook = openpyxl.load_workbook(solar_path)
+    with ThreadPoolExecutor(4) as pool:
+        found = set(pool.map(lambda _: calc.open(workbook)["EquityValue"], range(16)))
+    assert found == {calc.open(solar_path)["EquityValue"]}
 
 
 def test_a_waiting_call_holds_up_no_other_book(quote):

@@ -9,14 +9,23 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import threading
 from collections.abc import Iterator
 from typing import Any
+
+_saving = threading.RLock()  # for threads may share a workbook, and each save changes it
+
+if hasattr(os, "register_at_fork"):  # so that no fork finds one half restored
+    os.register_at_fork(
+        before=_saving.acquire, after_in_parent=_saving.release, after_in_child=_saving.release
+    )
 
 
 def bytes_of(workbook: Any) -> bytes:
     """Return the file that saving the workbook would write."""
-    with contextlib.ExitStack() as changes:
-        for sheet in () if workbook.write_only else workbook.worksheets:  # that saves only once
+    saves_again = not (workbook.write_only or workbook.read_only)
+    with _saving, contextlib.ExitStack() as changes:
+        for sheet in workbook.worksheets if saves_again else ():
             for part in sheet, *sheet.tables.values():
                 changes.enter_context(_restored(part))
             for image in sheet._images:
