@@ -141,3 +141,24 @@ func TestANewEntryAtTheEdgeOfASortIsTangledWithIt(t *testing.T) {
 		assert.Equal(t, map[string]string{"several": want}, parts)
 	}
 }
+
+func TestAnEntryTypedUnderALedgerIsTangledWithItsSort(t *testing.T) {
+	for _, tc := range []struct {
+		rule, balance string
+		spare         int
+	}{
+		{"the balance was filled down beforehand", `=IF(B2="","",C1+B2)`, 5},
+		{"it is filled down to the entry", "=C1+B2", 0},
+	} {
+		ledger := func(days ...int) *calc.Book {
+			script := fmt.Sprintf("A1 Day; C1 1000; C2:C%d %s", max(len(days), 8+tc.spare)+1, tc.balance)
+			for i, day := range days {
+				script += fmt.Sprintf("; A%d %d; B%[1]d %[3]d", i+2, day, day+1000)
+			}
+			return edit(t, newBook(t, nil), script+"; add Out; Out!A1 =LOOKUP(1E+99,Sheet1!C2:C99); Out!A2 =SUM(Sheet1!B2:B99)")
+		}
+		older, newer := ledger(10, 20, 30, 40, 50, 60, 70, 80), ledger(10, 20, 30, 35, 40, 50, 60, 70, 80)
+		_, parts := explain(t, older, newer, "Out!A1")
+		assert.Equal(t, map[string]string{"several": "1035"}, parts, tc.rule)
+	}
+}

@@ -60,7 +60,8 @@ func (read sources) reach(area model.Area) bool {
 }
 
 // tangleGaps marks the insertions and deletions of lines that a tangled formula reads singly, as a running balance does the row above,
-// and the new sheets that it reads. What those read in turn is marked too, or the formula would be made while they were still blank.
+// the edits that fill or clear cells of such a line as it changes places, and the new sheets that the formula reads.
+// What those read in turn is marked too, or the formula would be made while they were still blank.
 func (a *Alignment) tangleGaps() {
 	if !slices.ContainsFunc(slices.Collect(a.pairs()), (*sheetPair).hasMoves) {
 		return
@@ -69,14 +70,20 @@ func (a *Alignment) tangleGaps() {
 	for grown := true; grown; {
 		grown = false
 		for i := range a.Edits {
-			e, added := &a.Edits[i], a.Edits[i].New
-			if a.meter.Check(); e.Kind == Sheet && e.Old == nowhere {
+			e, added, joins := &a.Edits[i], a.Edits[i].New, false
+			switch a.meter.Check(); {
+			case e.tangled:
+			case e.Kind == Delete:
+				e.tangled = inOld.reach(e.Old)
+			case e.Kind == Insert:
+				joins = inNew.reach(added)
+			case e.Kind == Sheet && e.Old == nowhere:
 				added.Rect = grid.Whole()
-			} else if e.Kind != Insert {
-				e.tangled = e.tangled || e.Kind == Delete && inOld.reach(e.Old)
-				continue
+				joins = inNew.reach(added)
+			case e.Kind == Value || e.Kind == Formula:
+				joins = a.movesBlank(added, inNew)
 			}
-			if !e.tangled && inNew.reach(added) {
+			if joins {
 				e.tangled, grown = true, true
 				s := a.new.sheets[added.Sheet]
 				for at := range s.Cells.Filled(s.Cells.Used(added.Rect)) {
@@ -86,6 +93,26 @@ func (a *Alignment) tangleGaps() {
 			}
 		}
 	}
+}
+
+// movesBlank reports whether an edit of some cells fills or clears one in a line that is read, and that changed places.
+// Made apart from the edit, a sort would leave a hole in a running balance, which no version had.
+func (a *Alignment) movesBlank(edited model.Area, read sources) bool {
+	s := a.byOld[a.sheets.oldOf(edited.Sheet)]
+	for i := 0; s.hasMoves() && i < edited.Size(); i++ {
+		at := grid.Pos{Row: edited.Top + i%edited.Rows(), Col: edited.Left + i/edited.Rows()}
+		was, found := s.oldOf(at)
+		if a.meter.Check(); !found || (s.old.hashAt(was) == 0) == (s.new.hashAt(at) == 0) {
+			continue
+		}
+		for axis := range s.lines {
+			m, line := &s.lines[axis], lineOf(was, axis)
+			if read[source{edited.Sheet, axis, lineOf(at, axis)}] && m.isReordered(span{line, line + 1}) && m.sortOf(line) == s.sortAt(axis, was) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // tangledSources returns those of the tangled formulas, in each version.
