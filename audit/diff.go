@@ -134,7 +134,7 @@ func (d *differ) explain(target string, edits []Edit) (*Explanation, error) {
 			why.Was = address
 		}
 	}
-	for _, share := range align.Shares(steps) {
+	for _, share := range d.Shares(steps) {
 		part := Part{Edit: together(edits, share.Step), Edits: len(share.Edits), Change: numberOrNil(share.Change)}
 		if part.Change == nil {
 			part.Result = new(show(share.Value))

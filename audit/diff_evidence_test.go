@@ -162,3 +162,20 @@ func TestAnEntryTypedUnderALedgerIsTangledWithItsSort(t *testing.T) {
 		assert.Equal(t, map[string]string{"several": "1035"}, parts, tc.rule)
 	}
 }
+
+func TestACorrectedKeyThatCancelsASortSharesItsPart(t *testing.T) {
+	ledger := func(entries ...int) *calc.Book {
+		script := "A1 Day; C1 1000; C2:C13 =C1+B2"
+		for i, entry := range entries {
+			day := entry
+			if entry == 20 && i > 1 {
+				day = 115
+			}
+			script += fmt.Sprintf("; A%d %d; B%[1]d %[3]d; D%[1]d P%[3]d", i+2, day, entry+1000)
+		}
+		return edit(t, newBook(t, nil), script+"; add Out; Out!A1 =INDEX(Sheet1!C2:C13,MAX((Sheet1!A2:A13<=35)*(ROW(Sheet1!A2:A13)-1)))")
+	}
+	older := ledger(10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120)
+	_, parts := explain(t, older, ledger(10, 30, 40, 50, 60, 70, 80, 90, 100, 110, 20, 120), "Out!A1")
+	assert.Equal(t, map[string]string{"several": "-1020"}, parts)
+}
