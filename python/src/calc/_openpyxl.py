@@ -15,9 +15,18 @@ from typing import Any
 
 _saving = threading.RLock()  # for threads may share a workbook, and each save changes it
 
-if hasattr(os, "register_at_fork"):  # so that no fork finds one half restored
+
+def guard_forks() -> None:
+    """Have each fork wait for a save, so that it finds no workbook half restored."""
+
+    def renew() -> None:
+        global _saving
+        _saving = threading.RLock()
+
     os.register_at_fork(
-        before=_saving.acquire, after_in_parent=_saving.release, after_in_child=_saving.release
+        before=lambda: _saving.acquire(),
+        after_in_parent=lambda: _saving.release(),
+        after_in_child=renew,
     )
 
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from calc._errors import ClosedError, Error, ProcessError
 from calc._functions import declaration_of
+from calc._openpyxl import guard_forks
 from calc._options import Settings
 from calc._process import Process, Progress, with_process
 from calc._stream import Message
@@ -160,6 +161,7 @@ def _before_fork(remote: Remote) -> None:
 
 
 if hasattr(os, "register_at_fork"):
+    guard_forks()  # first, so that it runs last: a snapshot may wait for a thread that saves
     os.register_at_fork(
         before=lambda: _each(_before_fork), after_in_child=lambda: _each(lambda r: r._begin())
     )
