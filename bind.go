@@ -84,7 +84,7 @@ func (b *Book) BindRows(ctx context.Context, target string, rows any) error {
 			if withHeader {
 				frame = frame.UnderHeader()
 			}
-			return b.session.ConvertRows(ctx, frame)
+			return b.session.ConvertFrame(ctx, frame)
 		})
 	})
 }

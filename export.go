@@ -40,18 +40,21 @@ func (b *Book) records(ctx context.Context, target string) ([][]any, error) {
 	rows, cols := values.Size()
 	meter := budget.NewMeter(ctx)
 	meter.Hold((rows + rows*cols) * 24) // a slice for each row, and a boxed value for each cell
+	var isDate []bool
+	if r != nil {
+		isDate = core.ShowDates(book.Sheets[r.Sheet], grid.Sized(r.First(), rows, cols))
+	}
 	for row := range rows {
 		meter.Check()
 		record := make([]any, cols)
 		for col := range record {
 			v := values.At(row, col)
-			record[col] = value.Opaque(v).Native()
-			if x, _ := v.Float(); v.Kind() == Error {
+			if t, ok := core.DateOf(v, isDate != nil && isDate[col*rows+row]); ok {
+				record[col] = t
+			} else if v.Kind() == Error {
 				record[col] = v
-			} else if x >= 1 && r != nil && core.ShowsDate(book.Sheets[r.Sheet], grid.Pos{Row: r.Top + row, Col: r.Left + col}) {
-				if t, ok := v.Time(); ok { // below 1 is a time of day, which has no date to give
-					record[col] = t
-				}
+			} else {
+				record[col] = value.Opaque(v).Native()
 			}
 		}
 		records = append(records, record)

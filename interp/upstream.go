@@ -128,7 +128,10 @@ func (u *upstream) has(d model.Diagnostic) bool {
 	if d.Holder == model.InPart { // no result depends on a rule or a chart
 		return false
 	}
+	if u.reaches(d.Area) {
+		return true
+	}
 	_, isOfFormula := u.BlockAt(firstOf(d.Area))
 	ofConstants := d.Name != "" || d.Code == model.InvalidInput || !isOfFormula
-	return u.reaches(d.Area) || ofConstants && slices.ContainsFunc(u.areas, func(area model.Area) bool { return overlap(area, d.Area) })
+	return ofConstants && slices.ContainsFunc(u.areas, func(area model.Area) bool { return overlap(area, d.Area) })
 }

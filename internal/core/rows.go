@@ -13,9 +13,6 @@ import (
 
 // ConvertRows turns what calc.Book.BindRows takes into a table. Only the columns of structs have names.
 func (s *Session) ConvertRows(ctx context.Context, rows any) (*tabular.Table, error) {
-	if frame, ok := rows.(Frame); ok {
-		return s.convertFrame(ctx, frame)
-	}
 	list := reflect.ValueOf(rows)
 	if !isList(list) {
 		return nil, fmt.Errorf("the rows must be a slice of structs or of slices, not %T", rows)
@@ -36,7 +33,7 @@ func (s *Session) ConvertRows(ctx context.Context, rows any) (*tabular.Table, er
 		width, _ := widthOf(list)
 		columns = make([]string, width)
 	}
-	return s.convertFrame(ctx, Frame{Columns: columns, Rows: list.Len(), At: item})
+	return s.ConvertFrame(ctx, Frame{Columns: columns, Rows: list.Len(), At: item})
 }
 
 // A Frame is rows whose columns are known only as a program runs, as those from Python are.
@@ -59,7 +56,8 @@ func (f Frame) UnderHeader() Frame {
 	}}
 }
 
-func (s *Session) convertFrame(ctx context.Context, f Frame) (*tabular.Table, error) {
+// ConvertFrame is [Session.ConvertRows] for a frame, whose Header it leaves out.
+func (s *Session) ConvertFrame(ctx context.Context, f Frame) (*tabular.Table, error) {
 	c := converter{date1904: s.Book().Date1904, limits: &s.Limits}
 	return tabular.FromValues(ctx, s.Book(), s.Limits, f.Columns, f.Rows, func(row, col int) (value.Value, string, error) {
 		c.formats = c.formats[:0]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/calc/calc/formula"
 	"github.com/calc/calc/internal/budget"
@@ -154,6 +155,14 @@ func ShowDates(sheet *model.Sheet, r grid.Rect) []bool {
 		}
 	}
 	return shows
+}
+
+// DateOf returns the date of a value whose cell's format may show one. A number below 1 is a time of day, and has none.
+func DateOf(v workbook.Value, showsDate bool) (time.Time, bool) {
+	if x, _ := v.Float(); showsDate && x >= 1 {
+		return v.Time()
+	}
+	return time.Time{}, false
 }
 
 func isDateFormat(code string) bool {

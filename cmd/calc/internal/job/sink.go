@@ -14,6 +14,7 @@ import (
 	"github.com/calc/calc/dbsrc"
 	"github.com/calc/calc/internal/base/atomicfile"
 	"github.com/calc/calc/internal/base/digits"
+	"github.com/calc/calc/internal/core"
 	"github.com/calc/calc/internal/grid"
 )
 
@@ -93,12 +94,10 @@ func recordsOf(rows [][]calc.Value, columns []calc.Column) [][]any {
 func fieldOf(v calc.Value, isDate bool) any {
 	switch v.Kind() {
 	case calc.Number:
-		x, _ := v.Float()
-		if isDate && x >= 1 {
-			if t, ok := v.Time(); ok {
-				return t
-			}
+		if t, ok := core.DateOf(v, isDate); ok {
+			return t
 		}
+		x, _ := v.Float()
 		return x
 	case calc.Text:
 		return v.String()

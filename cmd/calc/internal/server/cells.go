@@ -39,18 +39,6 @@ func (b *book) read(ctx context.Context, target string) (cells, error) {
 	})
 }
 
-// tableOf attaches the rows from one on.
-func (c call) tableOf(found cells, from int, names []string) any {
-	rows, cols := found.Size()
-	b := wire.NewBuilder(cols, rows)
-	for col := range cols {
-		for row := from; row < rows; row++ {
-			b.Add(col, found.At(row, col), found.isDate != nil && found.isDate[col*rows+row])
-		}
-	}
-	return c.AttachTable(b, names)
-}
-
 type getArgs struct {
 	Target string `json:"target"`
 	As     string `json:"as"`
@@ -75,7 +63,7 @@ func get(ctx context.Context, c call, b *book, args getArgs) (_ any, err error) 
 	case err != nil:
 		return nil, err
 	case found.Kind() == calc.Array || found.header != nil || args.Rows || isSpeltAsRange(args.Target):
-		return c.tableOf(found, 0, nil), nil
+		return c.AttachRows(found.Value, 0, found.isDate, nil), nil
 	}
 	return wire.Cell(found.Value, found.isDate != nil && found.isDate[0]), nil
 }
@@ -98,7 +86,7 @@ func frame(ctx context.Context, c call, b *book, args frameArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	} else if found.header != nil || args.Header == "none" {
-		return c.tableOf(found, 0, found.header), nil
+		return c.AttachRows(found.Value, 0, found.isDate, found.header), nil
 	}
 	rows, cols := found.Size()
 	above, err := b.read(ctx, "OFFSET("+args.Target+",-1,0,1)")
@@ -107,9 +95,9 @@ func frame(ctx context.Context, c call, b *book, args frameArgs) (any, error) {
 	case asked == "" && isFirst && isAbove:
 		return nil, fmt.Errorf(`%s: its first row and the one above are both text; say which is the header, "first" or "above"`, args.Target)
 	case asked == "first" && rows > 0 || asked == "" && isFirst:
-		return c.tableOf(found, 1, found.names(cols)), nil
+		return c.AttachRows(found.Value, 1, found.isDate, found.names(cols)), nil
 	case asked == "above" && hasAbove || asked == "" && isAbove:
-		return c.tableOf(found, 0, above.names(cols)), nil
+		return c.AttachRows(found.Value, 0, found.isDate, above.names(cols)), nil
 	}
 	return nil, fmt.Errorf(`%s: found no header; say that it is the "first" row, the one "above", or "none"`, args.Target)
 }
@@ -130,7 +118,7 @@ func (c cells) names(cols int) []string {
 	names := make([]string, cols)
 	for col := range min(cols, own) {
 		v := c.At(0, col)
-		if t, ok := wire.DateOf(v, c.isDate != nil && c.isDate[col*rows]); ok {
+		if t, ok := core.DateOf(v, c.isDate != nil && c.isDate[col*rows]); ok {
 			names[col] = dates.FormatISO(t)
 		} else if x, ok := v.Float(); ok {
 			names[col] = strconv.FormatFloat(x, 'f', -1, 64)

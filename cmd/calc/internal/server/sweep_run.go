@@ -9,7 +9,6 @@ import (
 	"github.com/calc/calc"
 	"github.com/calc/calc/cmd/calc/internal/job"
 	"github.com/calc/calc/cmd/calc/internal/wire"
-	"github.com/calc/calc/internal/core"
 )
 
 type sweepArgs struct {
@@ -82,7 +81,7 @@ type collector struct {
 }
 
 func (s *heldSweep) collector(columns []calc.Column, expected int) *collector {
-	return &collector{columns: columns, expected: expected, checkMemory: (*core.Handle)(s.Engine()).Reveal().Limits.CheckMemory}
+	return &collector{columns: columns, expected: expected, checkMemory: s.session().Limits.CheckMemory}
 }
 
 func (t *collector) check(rows int) error {

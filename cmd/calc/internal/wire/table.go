@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/internal/core"
 )
 
 // A TableRef stands in JSON for a table, whose cells are in a blob, column after column:
@@ -174,7 +175,7 @@ func (b *Builder) addText(col int, kind byte, text string) {
 func (b *Builder) Add(col int, v calc.Value, showsDate bool) {
 	switch x, _ := v.Float(); v.Kind() {
 	case calc.Number:
-		if t, ok := DateOf(v, showsDate); ok {
+		if t, ok := core.DateOf(v, showsDate); ok {
 			b.add(col, kindDate, float64(t.UnixMilli()))
 		} else {
 			b.add(col, kindNumber, x)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/calc/calc"
+	"github.com/calc/calc/internal/core"
 	"github.com/calc/calc/internal/grid"
 )
 
@@ -120,28 +121,26 @@ func (a *Attachments) Value(v calc.Value) any {
 	if v.Kind() != calc.Array {
 		return v
 	}
+	return a.AttachRows(v, 0, nil, nil)
+}
+
+// AttachRows attaches the rows of a value from one on, as a table. Unless it is nil, isDate
+// says whose formats show dates, column after column. The names may be nil too.
+func (a *Attachments) AttachRows(v calc.Value, from int, isDate []bool, names []string) any {
 	rows, cols := v.Size()
 	b := NewBuilder(cols, rows)
 	for col := range cols {
-		for row := range rows {
-			b.Add(col, v.At(row, col), false)
+		for row := from; row < rows; row++ {
+			b.Add(col, v.At(row, col), isDate != nil && isDate[col*rows+row])
 		}
 	}
-	return a.AttachTable(b, nil)
+	return a.AttachTable(b, names)
 }
 
 // Cell returns one cell's value as the client gets it. Its format may show a date.
 func Cell(v calc.Value, showsDate bool) any {
-	if t, ok := DateOf(v, showsDate); ok {
+	if t, ok := core.DateOf(v, showsDate); ok {
 		return tagged{Date: t.Format(TimeLayout)}
 	}
 	return v
-}
-
-// DateOf returns the date that a cell shows, if any. A number below 1 is a time of day, and has none.
-func DateOf(v calc.Value, showsDate bool) (time.Time, bool) {
-	if x, _ := v.Float(); showsDate && x >= 1 {
-		return v.Time()
-	}
-	return time.Time{}, false
 }
