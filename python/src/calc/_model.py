@@ -12,8 +12,8 @@ from calc._contents import to_column, to_table
 from calc._errors import cell_error
 from calc._frames import Errors, check_choice, to_arrays, to_frame
 from calc._options import time_to_json
-from calc._records import Record, Rows, html_table, record_of
-from calc._remote import Handle, Remote
+from calc._records import Rows, html_table
+from calc._remote import Compiled, Remote
 from calc._table import Table
 from calc._values import ErrorValue
 
@@ -27,7 +27,7 @@ def _split(targets: Targets) -> tuple[list[str], list[str]]:
     return names, list(targets.values()) if isinstance(targets, Mapping) else names
 
 
-class Model(Remote):
+class Model(Compiled):
     """The formulas between some inputs and outputs, which `Book.compile` makes.
 
     It gives what setting the inputs and reading the outputs would, but far sooner. Changes to
@@ -47,15 +47,10 @@ class Model(Remote):
     ) -> None:
         self.inputs, input_cells = _split(inputs)
         names, output_cells = _split(outputs)
-        args = {"inputs": input_cells, "outputs": output_cells}
-        handle, reply = book._derive(
-            "compile", {**args, "seed": seed, "now": now and time_to_json(now)}
-        )
-        super().__init__(handle, book._settings)
-        self._args = {**args, "seed": reply.result["seed"], "now": reply.result["now"]}
-        self._gives_one = isinstance(outputs, str) and len(reply.result["outputs"]) == 1
-        self.outputs: list[str] = reply.result["outputs"]
-        self.plan: Record = record_of(reply.result["plan"])
+        moment = {"seed": seed, "now": now and time_to_json(now)}
+        args = {"inputs": input_cells, "outputs": output_cells, **moment}
+        self.outputs: list[str] = self._compile(book, "compile", args)["outputs"]
+        self._gives_one = isinstance(outputs, str) and len(self.outputs) == 1
         if isinstance(outputs, Mapping):
             if len(names) != len(self.outputs):
                 raise ValueError("an output with a name of your own must be one cell")
@@ -65,9 +60,6 @@ class Model(Remote):
         super()._begin()
         # Copies that went on from one count would all draw the same random numbers.
         self._scenarios = secrets.randbelow(2**52) if hasattr(self, "_scenarios") else 0
-
-    def _rebuild(self, book: Handle) -> Handle:
-        return self._derive("compile", self._args, book)[0]
 
     def __call__(self, /, *values: Any, **named: Any) -> Any:
         """Return a tuple of the outputs for one scenario, whose inputs go in order or by name.

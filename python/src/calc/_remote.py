@@ -18,6 +18,7 @@ from calc._functions import declaration_of
 from calc._openpyxl import guard_forks
 from calc._options import Settings
 from calc._process import Process, Progress, with_process
+from calc._records import Record, record_of
 from calc._stream import Message
 
 if TYPE_CHECKING:
@@ -140,6 +141,22 @@ class Remote:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._begin()
+
+
+class Compiled(Remote):
+    """What an operation has compiled from a book. A copy runs that again, at the same moment."""
+
+    def _compile(self, book: Remote, op: str, args: Mapping[str, Any]) -> Any:
+        """Set this up, in place of `Remote.__init__`, and return the operation's result."""
+        handle, reply = book._derive(op, args)
+        Remote.__init__(self, handle, book._settings)
+        self._op = op
+        self._args = {**args, "seed": reply.result["seed"], "now": reply.result["now"]}
+        self.plan: Record = record_of(reply.result["plan"])
+        return reply.result
+
+    def _rebuild(self, book: Handle) -> Handle:
+        return self._derive(self._op, self._args, book)[0]
 
 
 _all: weakref.WeakValueDictionary[int, Remote] = weakref.WeakValueDictionary()

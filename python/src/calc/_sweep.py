@@ -11,8 +11,7 @@ from calc._contents import to_column, to_table
 from calc._options import StrPath, absolute, locate, time_to_json
 from calc._process import Progress
 from calc._progress import watching
-from calc._records import Record, record_of
-from calc._remote import Handle, Remote
+from calc._remote import Compiled, Remote
 from calc._results import warn_of
 from calc._stream import Message
 from calc._summary import SweepResult
@@ -27,12 +26,17 @@ Names: TypeAlias = str | Iterable[str]
 AxisValues: TypeAlias = str | Iterable[Any]
 
 
-class _Scenarios(TypedDict, total=False):
+class Draws(TypedDict, total=False):
+    """The options that say what to draw, which a sweep on Spark takes too."""
+
     draws: Mapping[str, str] | None
     n: int | None
     sampling: Literal["random", "lhs", "sobol"] | None
     correlations: Mapping[tuple[str, str], float] | None
     correlation_ranges: Names | None
+
+
+class _Scenarios(Draws, total=False):
     seed: int | None
     now: dt.date | None
     grid: Mapping[str, AxisValues] | None
@@ -214,20 +218,14 @@ def result_of(reply: Message) -> SweepResult:
     return SweepResult(reply)
 
 
-class CompiledSweep(Remote):
+class CompiledSweep(Compiled):
     """Scenarios, and the formulas compiled for them. That of draws can be pickled."""
 
     def __init__(self, book: Remote, args: Mapping[str, Any]) -> None:
-        handle, reply = book._derive("compile_sweep", args)
-        super().__init__(handle, book._settings)
-        self._args = {**args, "seed": reply.result["seed"], "now": reply.result["now"]}
-        self.count: int = reply.result["count"]
-        self.columns: list[str] = reply.result["columns"]
-        self.outputs: list[str] = reply.result["outputs"]
-        self.plan: Record = record_of(reply.result["plan"])
-
-    def _rebuild(self, book: Handle) -> Handle:
-        return self._derive("compile_sweep", self._args, book)[0]
+        result = self._compile(book, "compile_sweep", args)
+        self.count: int = result["count"]
+        self.columns: list[str] = result["columns"]
+        self.outputs: list[str] = result["outputs"]
 
 
 def sweep(book: Remote, outputs: Names | None, options: SweepOptions) -> SweepResult:

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ from calc._frames import _distinct
 from calc._options import Options, StrPath, absolute
 from calc._process import with_process
 from calc._summary import SweepResult
-from calc._sweep import CompiledSweep, Names, SweepOptions, compile_args, result_of, run_args
+from calc._sweep import CompiledSweep, Draws, Names, SweepOptions, compile_args, result_of, run_args
 from calc._table import Table
 from calc.spark._columns import ERROR_COLUMN, Columns, ColumnType
 from calc.spark._workers import Shipment, Workbook, opened
@@ -30,14 +30,8 @@ _CELLS_AT_ONCE = 1 << 21
 _EXAMPLES = 16  # scenarios, that decide the columns' types
 
 
-class DrawOptions(Options, total=False):
+class DrawOptions(Options, Draws, total=False):
     """The keyword arguments of `scenarios`: those of `calc.open`, and some of `calc.Book.sweep`."""
-
-    draws: Mapping[str, str] | None
-    n: int | None
-    sampling: Literal["random", "lhs", "sobol"] | None
-    correlations: Mapping[tuple[str, str], float] | None
-    correlation_ranges: Names | None
 
 
 class SummaryOptions(DrawOptions, total=False):
